@@ -1,0 +1,1 @@
+"""A reference for TensorFlow's ops."""

@@ -1,0 +1,179 @@
+"""What a definition allows, set against what has a kernel.
+
+A kernel's constraints hold jointly, so support is a set of combinations of dtypes, one for each
+type attr. It is held as a union of boxes: each box has a set of dtypes for every attr.
+"""
+
+from collections.abc import Iterable, Mapping
+from itertools import chain
+from typing import Literal, NamedTuple
+
+from opdoc import dtypes
+from opdoc.model import Attr, Kernel, Op, Value
+
+Box = tuple[frozenset[str], ...]
+MAIN_DEVICES = ("CPU", "GPU", "XLA_CPU_JIT", "XLA_GPU_JIT")
+# `DEFAULT` kernels serve any device that runs ops one by one. XLA's compiler needs its own.
+_COMPILED = ("XLA_CPU_JIT", "XLA_GPU_JIT")
+
+
+def usable(op: Op, device: str) -> list[Kernel]:
+    """The kernels that can serve a node on the device unless it asks for a label."""
+    devices = (device,) if device in _COMPILED else (device, "DEFAULT")
+    return [kernel for kernel in op.kernels or () if kernel.device in devices and not kernel.label]
+
+
+def devices(op: Op) -> list[str]:
+    """The devices on which the op has any kernel."""
+    others = sorted({kernel.device for kernel in op.kernels or ()} - {*MAIN_DEVICES, "DEFAULT"})
+    return [device for device in (*MAIN_DEVICES, *others) if usable(op, device)]
+
+
+def serves(kernel: Kernel, attrs: Mapping[str, Value]) -> bool:
+    """Whether a node with these attrs meets the constraints. An attr that is not given may be anything."""
+    for name, accepted in kernel.constraints.items():
+        value = attrs.get(name, ())
+        if any(item not in accepted for item in (value if isinstance(value, tuple) else (value,))):
+            return False
+    return True
+
+
+def has_kernel(op: Op, device: str, attrs: Mapping[str, Value]) -> bool:
+    return any(serves(kernel, attrs) for kernel in usable(op, device))
+
+
+def type_attrs(op: Op) -> tuple[Attr, ...]:
+    """The type attrs on which support can depend: type variables, and whatever a kernel constrains."""
+    relevant = {arg.type_attr for arg in op.args}.union(*(kernel.constraints for kernel in op.kernels or ()))
+    return tuple(attr for attr in op.attrs if attr.item_type == "type" and attr.name in relevant)
+
+
+def allowed(attr: Attr) -> frozenset[str]:
+    return frozenset(dtypes.ALL if attr.allowed is None else attr.allowed)
+
+
+def boxes(op: Op, device: str) -> list[Box]:
+    """The allowed combinations of `type_attrs(op)` that have a kernel on the device."""
+    limits = [(attr.name, allowed(attr)) for attr in type_attrs(op)]
+    found = (
+        tuple(limit.intersection(kernel.constraints.get(name, limit)) for name, limit in limits)
+        for kernel in usable(op, device)
+    )
+    return merged(box for box in found if all(box))
+
+
+def merged(found: Iterable[Box]) -> list[Box]:
+    """The same combinations in fewer boxes: those that differ in one attr are joined."""
+    result = list(dict.fromkeys(found))
+    for axis in range(len(result[0]) if result else 0):
+        groups: dict[Box, frozenset[str]] = {}
+        for box in result:
+            rest = box[:axis] + box[axis + 1 :]
+            groups[rest] = groups.get(rest, box[axis]) | box[axis]
+        result = [(*rest[:axis], values, *rest[axis:]) for rest, values in groups.items()]
+    result = [box for box in result if not any(box is not other and _within(box, other) for other in result)]
+    return sorted(result, key=lambda box: [[_rank(d) for d in dtypes.ordered(values)] for values in box])
+
+
+def _rank(dtype: str) -> int:
+    return dtypes.ALL.index(dtype) if dtype in dtypes.ALL else len(dtypes.ALL)
+
+
+def _within(box: Box, other: Box) -> bool:
+    return all(mine <= theirs for mine, theirs in zip(box, other, strict=True))
+
+
+def subtract(these: Iterable[Box], those: Iterable[Box]) -> list[Box]:
+    """The combinations in `these` that are not in `those`."""
+    remaining = list(these)
+    for other in those:
+        remaining = list(chain.from_iterable(_minus(box, other) for box in remaining))
+    return merged(remaining)
+
+
+def _minus(box: Box, other: Box) -> Iterable[Box]:
+    common = tuple(mine & theirs for mine, theirs in zip(box, other, strict=True))
+    if not all(common):
+        yield box
+        return
+    for axis, (mine, theirs) in enumerate(zip(box, other, strict=True)):
+        if mine - theirs:
+            yield (*common[:axis], mine - theirs, *box[axis + 1 :])
+
+
+def describe(attrs: Iterable[Attr], found: Iterable[Box]) -> str:
+    """`T = int8, int16 with Tidx = int32; T = bool`. An attr that may be anything allowed is left out."""
+    attrs = tuple(attrs)
+    texts = []
+    for box in found:
+        parts = [
+            f"{attr.name} = {', '.join(dtypes.ordered(values))}"
+            for attr, values in zip(attrs, box, strict=True)
+            if values != allowed(attr)
+        ]
+        texts.append(" with ".join(parts) or ("every allowed dtype" if attrs else ""))
+    return "; ".join(texts)
+
+
+class Support(NamedTuple):
+    """For one type attr: the dtypes to list, one that stands for all others, and each device's kernels."""
+
+    attr: Attr
+    dtypes: tuple[str, ...]
+    other: str | None
+    kernels: dict[str, frozenset[str]]
+
+
+class SupportTable(NamedTuple):
+    """`joint` has the devices on which not every mix of the listed dtypes has a kernel."""
+
+    devices: dict[str, bool]
+    attrs: tuple[Support, ...]
+    joint: dict[str, list[Box]]
+
+
+def support_table(op: Op) -> SupportTable:
+    attrs = type_attrs(op)
+    extra = [device for device in devices(op) if device.startswith("TPU")]
+    found = {device: boxes(op, device) for device in (*MAIN_DEVICES, *extra)}
+    supports = []
+    for axis, attr in enumerate(attrs):
+        served = {device: frozenset().union(*(box[axis] for box in found[device])) for device in found}
+        listed, other = dtypes.ordered(allowed(attr)), None
+        if attr.allowed is None:
+            # Any dtype is allowed: list only those that fare differently from the rarest.
+            other = dtypes.NARROW[0]
+            listed = tuple(d for d in listed if any((d in s) != (other in s) for s in served.values()))
+        supports.append(Support(attr, listed, other, served))
+    joint = {
+        device: found[device]
+        for device in found
+        if len(found[device]) > 1 and subtract([tuple(s.kernels[device] for s in supports)], found[device])
+    }
+    return SupportTable({device: bool(found[device]) for device in found}, tuple(supports), joint)
+
+
+def served_dtypes(op: Op, device: str) -> frozenset[str]:
+    """The dtypes of the op's arguments for which it has a kernel on the device."""
+    found = boxes(op, device)
+    fixed = {arg.dtype for arg in op.args if arg.dtype and found}
+    return frozenset(fixed).union(*(values for box in found for values in box))
+
+
+def allowed_dtypes(op: Op) -> frozenset[str]:
+    return frozenset(arg.dtype for arg in op.args if arg.dtype).union(*map(allowed, type_attrs(op)))
+
+
+def dtype_uses(op: Op) -> dict[str, Literal["fixed", "kernel", "allowed", "any"]]:
+    """How the op takes each dtype. `any` is a type variable without a limit, whatever its kernels."""
+    attrs = type_attrs(op)
+    named = frozenset().union(*(attr.allowed or () for attr in attrs))
+    served = frozenset().union(
+        *(values for device in ("CPU", "GPU") for box in boxes(op, device) for values in box)
+    )
+    uses: dict[str, Literal["fixed", "kernel", "allowed", "any"]] = {}
+    if any(attr.allowed is None for attr in attrs):
+        uses = dict.fromkeys(dtypes.ALL if op.kernels is None else served, "any")
+    uses.update({arg.dtype: "fixed" for arg in op.args if arg.dtype})
+    uses.update({dtype: "kernel" if dtype in served else "allowed" for dtype in named})
+    return uses

@@ -1,0 +1,14 @@
+"""How long-running work tells its caller what it is doing."""
+
+
+class Progress:
+    """Says nothing. The command line passes a subclass that writes to stderr."""
+
+    def note(self, message: str) -> None:
+        """Something that the user should read, on a terminal or not."""
+
+    def update(self, task: str, done: int = 0, total: int | None = None) -> None:
+        """How far the current task has come."""
+
+
+SILENT = Progress()
