@@ -1,0 +1,84 @@
+"""Finding TensorFlow without importing it, and loading it with the user's custom ops."""
+
+from __future__ import annotations
+
+import importlib
+import importlib.util
+import os
+import sys
+from typing import Any
+
+
+class LoadError(Exception):
+    pass
+
+
+def locate(modules: list[str]) -> dict[str, list[object] | None]:
+    """For each module, what changes when it is upgraded or moved; `None` if it is not installed."""
+    return {module: _fingerprint(module) for module in modules}
+
+
+def _fingerprint(module: str) -> list[object] | None:
+    top, *rest = module.split(".")
+    spec = importlib.util.find_spec(top) if top.isidentifier() else None
+    if spec is None:
+        return None
+    origin = spec.origin or next(iter(spec.submodule_search_locations or ()), "")
+    if not os.path.exists(origin):
+        return [origin]
+    if top == "tensorflow" and os.path.isdir(origin):
+        return None  # A folder that an uninstall left behind.
+    if not spec.submodule_search_locations:
+        files, home = [origin], os.path.dirname(origin)
+    else:
+        folder = next(iter(spec.submodule_search_locations))
+        files, home = [origin, os.path.join(folder, *rest) + ".py"], os.path.dirname(folder)
+        if top != "tensorflow":
+            files += sorted(os.path.join(at, name) for at, _, names in os.walk(folder) for name in names)
+    stamps = [
+        (file, os.stat(file).st_size, os.stat(file).st_mtime_ns)
+        for file in files
+        if os.path.exists(file) and not file.endswith(".pyc")
+    ]
+    return [stamps, sorted(name for name in os.listdir(home) if name.endswith(".dist-info"))]
+
+
+def c_api() -> Any:
+    import tensorflow  # noqa: F401
+
+    try:
+        return importlib.import_module("tensorflow.python.client.pywrap_tf_session")
+    except ImportError:
+        return importlib.import_module("tensorflow.python.pywrap_tensorflow")
+
+
+def op_list() -> Any:
+    api = c_api()
+    from tensorflow.core.framework import op_def_pb2
+
+    return op_def_pb2.OpList.FromString(api.TF_GetBuffer(api.TF_GetAllOpList()))
+
+
+def load(libraries: list[str], imports: list[str]) -> dict[str, str]:
+    """Import TensorFlow and the custom ops. Returns the library that registered each custom op."""
+    try:
+        import tensorflow as tf
+    except Exception as error:
+        raise LoadError(f"importing TensorFlow failed: {type(error).__name__}: {error}") from None
+    origins: dict[str, str] = {}
+    if not libraries and not imports:
+        return origins
+    sys.path.append(os.getcwd())
+    known = {op.name for op in op_list().op}
+    steps = [
+        (tf.load_op_library, path, os.path.basename(path).split(".")[0].lstrip("_")) for path in libraries
+    ]
+    steps += [(importlib.import_module, module, module.split(".")[0]) for module in imports]
+    for loader, target, label in steps:
+        try:
+            loader(target)
+        except Exception as error:
+            raise LoadError(f"loading {target} failed: {error}") from None
+        origins.update({op.name: label for op in op_list().op if op.name not in known})
+        known.update(origins)
+    return origins

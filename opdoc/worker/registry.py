@@ -1,0 +1,66 @@
+"""Everything that a TensorFlow knows about its ops."""
+
+from __future__ import annotations
+
+import contextlib
+import gc
+import importlib
+import pkgutil
+import platform
+import sys
+from typing import Any
+
+from . import environment, public_api, wrappers
+
+
+def read(libraries: list[str], imports: list[str]) -> dict[str, object]:
+    gc.disable()  # The process is short-lived, and collecting doubles the time spent on syntax trees.
+    origins = environment.load(libraries, imports)
+    import tensorflow as tf
+    from tensorflow.python.framework import kernels, ops
+
+    op_list = environment.op_list()
+    gradients = {
+        name: "registered" if ops._gradient_registry.lookup(name) else "not_differentiable"
+        for name in ops._gradient_registry.list()
+    }
+    # XLA registers its kernels when the first op runs.
+    with tf.Graph().as_default(), tf.compat.v1.Session() as session:
+        session.run(tf.constant(1.0) + 1)
+    if tf.executing_eagerly():
+        tf.constant(1.0) + 1
+    kernel_list = kernels.get_all_registered_kernels()
+
+    found = wrappers.find({op.name for op in op_list.op})
+    _import_dataset_transformations()
+    roots = {"tf": tf, "tf.compat.v1": tf.compat.v1, **{name: sys.modules[name] for name in imports}}
+    exported, friendly = public_api.find(roots, found)
+    return {
+        "version": tf.__version__,
+        "flavour": _flavour(tf),
+        "platform": f"{sys.platform}-{platform.machine()}",
+        "graph_version": tf.version.GRAPH_DEF_VERSION,
+        "op_list": op_list.SerializeToString(),
+        "kernel_list": kernel_list.SerializeToString(),
+        "gradients": gradients,
+        "libraries": origins,
+        "wrappers": {name: wrappers.describe(wrapper) for name, wrapper in found.items()},
+        "raw_ops": dir(tf.raw_ops),
+        "exported": exported,
+        "friendly": friendly,
+    }
+
+
+def _flavour(tf: Any) -> str:
+    if tf.test.is_built_with_cuda():
+        return "cuda"
+    return "rocm" if getattr(tf.test, "is_built_with_rocm", bool)() else "cpu"
+
+
+def _import_dataset_transformations() -> None:
+    """`tf.data.Dataset` imports the module behind each method only when it is called."""
+    package = importlib.import_module("tensorflow.python.data.ops")
+    for module in pkgutil.iter_modules(package.__path__):
+        if module.name.endswith("_op"):
+            with contextlib.suppress(Exception):
+                importlib.import_module(f"{package.__name__}.{module.name}")
