@@ -1,0 +1,1 @@
+"""Catalogs from and to protos, JSON and the bundled releases."""

@@ -1,0 +1,116 @@
+"""The catalogs of TensorFlow's releases that ship with opdoc: facts only, no prose.
+
+Neighbouring releases are nearly equal, so the bundle holds each op's distinct revisions once.
+Each op is compressed alone, so that one op's history costs no more than reading that op.
+"""
+
+import zlib
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from functools import cache, lru_cache
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from opdoc.model import Catalog, Op, Source
+
+BUNDLE = Path(__file__).with_name("releases.msgpack")
+
+
+class Revision(msgspec.Struct, frozen=True):
+    """An op as it is in some of the releases."""
+
+    releases: tuple[str, ...]
+    op: Op
+
+
+class _Undecoded(msgspec.Struct):
+    releases: tuple[str, ...]
+    op: msgspec.Raw
+
+
+class _Bundle(msgspec.Struct):
+    sources: dict[str, Source]
+    ops: dict[str, bytes]
+
+
+@cache
+def _bundle() -> _Bundle:
+    return msgspec.msgpack.decode(BUNDLE.read_bytes(), type=_Bundle)
+
+
+def sources() -> dict[str, Source]:
+    """The bundled releases by number, oldest first."""
+    return _bundle().sources
+
+
+def op_names() -> Collection[str]:
+    """The ops that any release has."""
+    return _bundle().ops.keys()
+
+
+def order(release: str) -> tuple[int, ...]:
+    return tuple(int(part) for part in release.split("."))
+
+
+@lru_cache(maxsize=256)
+def revisions(name: str) -> tuple[Revision, ...]:
+    packed = _bundle().ops.get(name)
+    return msgspec.msgpack.decode(zlib.decompress(packed), type=tuple[Revision, ...]) if packed else ()
+
+
+def by_release(name: str) -> dict[str, Op]:
+    """The op in each release that has it, oldest first."""
+    found = {release: revision.op for revision in revisions(name) for release in revision.releases}
+    return {release: found[release] for release in sources() if release in found}
+
+
+def catalog(release: str) -> Catalog:
+    decode_op = msgspec.msgpack.Decoder(Op).decode
+    decode_revisions = msgspec.msgpack.Decoder(list[_Undecoded]).decode
+    ops = (
+        decode_op(revision.op)
+        for packed in _bundle().ops.values()
+        for revision in decode_revisions(zlib.decompress(packed))
+        if release in revision.releases
+    )
+    return Catalog(sources()[release], tuple(ops))
+
+
+def spans(chosen: Collection[str]) -> str:
+    """`1.15, 2.4 to 2.11` for those releases."""
+    runs: list[list[str]] = [[]]
+    for release in sources():
+        if release in chosen:
+            runs[-1].append(release)
+        else:
+            runs.append([])
+    return ", ".join(f"{run[0]} to {run[-1]}" if len(run) > 2 else ", ".join(run) for run in runs if run)
+
+
+def pack(catalogs: Iterable[Catalog]) -> bytes:
+    """A bundle of these catalogs. Of two for one release, the later counts."""
+    chosen = {catalog.source.release or "": catalog for catalog in catalogs}
+    numbers = sorted(chosen, key=order)
+    seen: dict[str, dict[bytes, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for release in numbers:
+        for op in chosen[release].ops:
+            seen[op.name][msgspec.msgpack.encode(_facts(op))].append(release)
+    ops = {}
+    for name in sorted(seen):
+        found = [_Undecoded(tuple(releases), msgspec.Raw(op)) for op, releases in seen[name].items()]
+        ops[name] = zlib.compress(msgspec.msgpack.encode(found), 9)
+    return msgspec.msgpack.encode(_Bundle({release: chosen[release].source for release in numbers}, ops))
+
+
+def _facts(op: Op) -> Op:
+    return replace(
+        op,
+        summary="",
+        description="",
+        prose_from="definition",
+        inputs=tuple(replace(arg, description="") for arg in op.inputs),
+        outputs=tuple(replace(arg, description="") for arg in op.outputs),
+        attrs=tuple(replace(attr, description="") for attr in op.attrs),
+    )

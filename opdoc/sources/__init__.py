@@ -1,0 +1,90 @@
+"""Any SOURCE, turned into a catalog."""
+
+import os
+import re
+import shutil
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from opdoc.catalog import releases
+from opdoc.errors import OpdocError
+from opdoc.model import Catalog
+from opdoc.progress import SILENT, Progress
+from opdoc.sources.live import Installation, interpreter_in, is_program
+
+INSTALLED = "installed"
+_RELEASE = re.compile(r"v?(\d{1,3}\.\d{1,3})(\.\d{1,3})?")
+
+
+class Loaded(NamedTuple):
+    """A catalog and, if its source is live, the TensorFlow that can run its ops."""
+
+    catalog: Catalog
+    installation: Installation | None
+
+
+def load(
+    source: str | os.PathLike[str] = INSTALLED,
+    libraries: Sequence[str | os.PathLike[str]] = (),
+    imports: Sequence[str] = (),
+    progress: Progress = SILENT,
+) -> Loaded:
+    source = os.fspath(source)
+    if python := _interpreter(source, progress):
+        for library in libraries:
+            if not os.path.isfile(library):
+                raise OpdocError(f"--load-library {library}: there is no such file.")
+        installation = Installation(python, tuple(map(os.path.abspath, libraries)), tuple(imports))
+        return Loaded(installation.catalog(progress), installation)
+    if libraries or imports:
+        raise OpdocError(f"Custom ops need a live TensorFlow to load them, which {source} is not.")
+    if _is_release(source):
+        return Loaded(releases.catalog(bundled_release(source, progress)), None)
+    if not os.path.lexists(source):
+        raise OpdocError(
+            f"{source or repr(source)} does not exist. A source is `installed`, a release such as 2.15, "
+            "a catalog or OpList file, a Python interpreter or environment, or pypi:REQUIREMENT."
+        )
+    from opdoc.catalog import formats
+
+    return Loaded(formats.read_catalog(Path(source)), None)
+
+
+def is_live(source: str) -> bool:
+    return source.startswith("pypi:") or _interpreter(source, SILENT) is not None
+
+
+def bundled_release(text: str, progress: Progress = SILENT) -> str:
+    match = _RELEASE.fullmatch(text)
+    known = releases.sources()
+    if not match or match[1] not in known:
+        raise OpdocError(
+            f"TensorFlow {text} is not bundled; {releases.spans(known)} are. "
+            f"For another, use pypi:tensorflow=={text}."
+        )
+    if match[2] and match[1] + match[2] != known[match[1]].version:
+        progress.note(f"Using {known[match[1]].version}, the bundled release of {match[1]}, for {text}.")
+    return match[1]
+
+
+def _is_release(source: str) -> bool:
+    """A file or folder with such a name is written `./2.15`."""
+    return bool(_RELEASE.fullmatch(source))
+
+
+def _interpreter(source: str, progress: Progress) -> str | None:
+    if source == INSTALLED:
+        return sys.executable
+    if source.startswith("pypi:"):
+        from opdoc.sources import pypi
+
+        return str(pypi.cached_environment(source.removeprefix("pypi:"), progress))
+    if not source or _is_release(source):
+        return None
+    if not os.path.exists(source):
+        return shutil.which(source) if re.fullmatch(r"python[\d.]*", source) else None
+    path = Path(source).absolute()  # Not resolved: an environment's python is a link that leads out of it.
+    python = interpreter_in(path) if path.is_dir() else path if is_program(path) else None
+    return str(python) if python else None

@@ -1,0 +1,110 @@
+"""A TensorFlow that is installed somewhere, and so can be read and can run ops."""
+
+import os
+import sys
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from opdoc import cache
+from opdoc.errors import OpdocError
+from opdoc.model import Catalog
+from opdoc.progress import Progress
+from opdoc.worker.environment import locate
+
+if TYPE_CHECKING:
+    from opdoc.process import Worker
+
+_LOCATE_SECONDS = 30
+_READ_SECONDS = 900
+
+
+@dataclass(frozen=True)
+class Installation:
+    python: str = sys.executable
+    libraries: tuple[str, ...] = ()
+    imports: tuple[str, ...] = ()
+
+    @cached_property
+    def key(self) -> str:
+        """Changes when TensorFlow or a custom op library does. Found without importing either."""
+        found = self._locate(["tensorflow", *self.imports])
+        if found["tensorflow"] is None:
+            raise OpdocError(f"TensorFlow is not installed for {self.python}.")
+        for module in self.imports:
+            found[module] = found[module] or _in_working_folder(module)
+            if found[module] is None:
+                raise OpdocError(f"--import {module}: {self.python} finds no such module.")
+        stamps = [(path, os.stat(path).st_size, os.stat(path).st_mtime_ns) for path in self.libraries]
+        return cache.digest(found, stamps)
+
+    def _locate(self, modules: list[str]) -> dict[str, list[object] | None]:
+        if self.python == sys.executable:
+            return locate(modules)
+        from opdoc.process import Worker, WorkerLostError, WorkerRaisedError
+
+        try:
+            with Worker(self.python) as worker:
+                found = worker.call("environment.locate", seconds=_LOCATE_SECONDS, modules=modules)
+        except (OSError, WorkerLostError, WorkerRaisedError) as error:
+            cause = error.strerror if isinstance(error, OSError) else f"it {error}"
+            raise OpdocError(f"{self.python} is not a working Python interpreter: {cause}.") from None
+        return dict(found)
+
+    def start_worker(self, environment: dict[str, str]) -> "Worker":
+        from opdoc.process import Worker
+
+        return Worker(self.python, environment)
+
+    @property
+    def custom_ops(self) -> dict[str, list[str]]:
+        """The arguments with which a worker loads this installation."""
+        return {"libraries": list(self.libraries), "imports": list(self.imports)}
+
+    def catalog(self, progress: Progress) -> Catalog:
+        code = cache.code_digest("catalog/*.py", "worker/[cegpw]*.py", "worker/registry.py")
+        return cache.cached("catalogs", cache.digest(self.key, code), Catalog, lambda: self.read(progress))
+
+    def read(self, progress: Progress) -> Catalog:
+        import msgspec
+
+        from opdoc.catalog import registry
+        from opdoc.process import WorkerLostError, WorkerRaisedError
+
+        progress.note("Reading TensorFlow's op registry. Later runs use the cache.")
+        progress.update("Reading TensorFlow")
+        try:
+            # Kernels are listed without a GPU, so there is no reason to take one's memory.
+            with self.start_worker({"CUDA_VISIBLE_DEVICES": "-1"}) as worker:
+                reply = worker.call("registry.read", seconds=_READ_SECONDS, memory=None, **self.custom_ops)
+        except WorkerLostError as error:
+            raise OpdocError(f"Reading TensorFlow with {self.python} {error}.") from None
+        except WorkerRaisedError as error:
+            cause = " ".join(str(error).split())[:500].rstrip(".")
+            raise OpdocError(f"Cannot read TensorFlow with {self.python}: {cause}.") from None
+        return registry.to_catalog(msgspec.convert(reply, registry.Registry))
+
+
+def _in_working_folder(module: str) -> list[object] | None:
+    """The worker also imports from the current folder, after the interpreter's own path."""
+    sys.path.append(os.getcwd())
+    try:
+        top = module.split(".")[0]
+        return locate([module])[module] if Path(top).is_dir() or Path(f"{top}.py").is_file() else None
+    finally:
+        sys.path.pop()
+
+
+def interpreter_in(folder: Path) -> Path | None:
+    """The interpreter of a virtual or conda environment."""
+    candidates = ("bin/python", "bin/python3", "Scripts/python.exe", "python.exe")
+    return next((folder / name for name in candidates if (folder / name).is_file()), None)
+
+
+def is_program(path: Path) -> bool:
+    """Whether a file is an executable. The mode alone does not say: some drives mark every file."""
+    if not path.is_file() or not os.access(path, os.X_OK | os.R_OK):
+        return False
+    with path.open("rb") as file:
+        return file.read(4).startswith((b"\x7fELF", b"#!", b"MZ", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"))
