@@ -1,0 +1,75 @@
+"""The `opdoc` command: its group, and how errors become messages and exit statuses."""
+
+import io
+import os
+import signal
+import sys
+from typing import Any
+
+import click
+
+from opdoc.commands import catalog, options, site
+from opdoc.errors import OpdocError
+from opdoc.render.console import printable
+from opdoc.version import __version__
+
+
+class _Group(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        """Click would give exit status 1, which here means "the answer is no"."""
+        try:
+            try:
+                return super().invoke(ctx)
+            finally:
+                sys.stdout.flush()
+        except OpdocError as error:
+            _fail(str(error), error.exit_status)
+        except KeyboardInterrupt:
+            sys.exit(128 + signal.SIGINT)
+        except OSError as error:
+            os.dup2(
+                os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno()
+            )  # Or the flush at exit fails again.
+            if isinstance(error, BrokenPipeError):
+                sys.exit(0)
+            _fail(
+                f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}.", 2
+            )
+        except MemoryError:
+            _fail("Out of memory.", 2)
+
+
+def _fail(message: str, status: int) -> None:
+    print(f"Error: {printable(message)}", file=sys.stderr)
+    sys.exit(status)
+
+
+@click.group(
+    cls=_Group,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog=options.SOURCES
+    + "\n\n"
+    + options.examples("opdoc build && opdoc serve", "opdoc dump -o catalog.json"),
+)
+@click.version_option(__version__, message="opdoc %(version)s")
+def cli() -> None:
+    """A reference for TensorFlow's ops.
+
+    Exit status: 0 fine; 1 the answer is no; 2 opdoc could not answer.
+    """
+
+
+for command in (site.build, site.serve, catalog.dump):
+    cli.add_command(command)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    # Unwinding, rather than dying at once, removes scratch files and ends workers.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    cli(prog_name="opdoc")

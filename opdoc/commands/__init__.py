@@ -1,0 +1,1 @@
+"""The commands: options, and calls into the layers below. Each imports what is heavy only when it runs."""

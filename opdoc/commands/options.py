@@ -1,0 +1,41 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+F = TypeVar("F", bound=Callable[..., Any])
+Strings = tuple[str, ...]
+
+SOURCES = """\b
+A SOURCE is one of:
+  installed           the TensorFlow beside opdoc (the default)
+  2.15                a bundled release; see `opdoc versions`
+  catalog.json        what `opdoc dump` wrote
+  ops.pb, ops.pbtxt   an OpList, or an op history file or folder
+  .venv, python3.9    another environment or interpreter
+  pypi:tf-nightly     a requirement, installed into the cache"""
+
+source = click.option(
+    "--source", default="installed", metavar="SOURCE", help="The TensorFlow to use; see `opdoc --help`."
+)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+style = click.option(
+    "--style", type=click.Choice(["native", "haskell"]), default="native", help="The notation of signatures."
+)
+_libraries = click.option(
+    "--load-library", "libraries", multiple=True, metavar="FILE", help="Load custom ops from a library."
+)
+_imports = click.option(
+    "--import", "imports", multiple=True, metavar="MODULE", help="Import a module that registers custom ops."
+)
+
+
+def custom_ops(command: F) -> F:
+    return _libraries(_imports(command))
+
+
+def examples(*commands: str) -> str:
+    """An epilog that click does not wrap."""
+    return "\b\nExamples:\n" + "\n".join(f"  {command}" for command in commands)

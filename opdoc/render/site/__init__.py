@@ -1,0 +1,1 @@
+"""The Haddock-like site, built by MkDocs with Material."""

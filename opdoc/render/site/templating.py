@@ -1,0 +1,96 @@
+"""The Jinja environment, and the filters with which templates turn the model into links."""
+
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+from opdoc import dtypes
+from opdoc.model import Catalog
+from opdoc.render import wording
+from opdoc.render.site import highlight, urls
+from opdoc.render.site.definition import Line
+from opdoc.render.site.prose import Prose
+from opdoc.signature import native
+from opdoc.signature.tokens import Token, Tokens
+
+_PACKAGE = Path(__file__).parents[2]
+# Inside the package in a wheel, beside it in a checkout.
+TEMPLATES = _PACKAGE / "templates" if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent / "templates"
+
+
+def folders(overrides: Path | None) -> list[Path]:
+    return [overrides, TEMPLATES] if overrides else [TEMPLATES]
+
+
+class Links:
+    """The URL of each op, category and dtype, from the root of the reference."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self.stems = urls.file_names(catalog.by_name)
+        self.categories = urls.file_names(op.category for op in catalog.ops)
+        used = {arg.dtype for op in catalog.ops for arg in op.args if arg.dtype}
+        for attr in (attr for op in catalog.ops for attr in op.attrs if attr.item_type == "type"):
+            defaults = attr.default if isinstance(attr.default, tuple) else (attr.default,)
+            used.update(attr.allowed or (), (name for name in defaults if isinstance(name, str)))
+        self.dtypes = urls.file_names(used.union(dtypes.ALL), taken=["index"])
+
+    def op(self, name: str) -> str:
+        return f"ops/{self.stems[name]}.html"
+
+    def category(self, name: str) -> str:
+        return f"categories/{self.categories[name]}.html"
+
+    def source(self, category: str) -> str:
+        return f"src/{self.categories[category]}.html"
+
+    def dtype(self, name: str) -> str:
+        return f"dtypes/{self.dtypes[name]}.html"
+
+
+def environment(catalog: Catalog, links: Links, overrides: Path | None) -> jinja2.Environment:
+    env = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(folders(overrides)),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+        undefined=jinja2.StrictUndefined,
+    )
+    env.globals.update(links=links, wording=wording, source=catalog.source)
+    env.filters.update(anchor=urls.haddock_anchor)
+    inline: Any = env.get_template("inline.html").module
+    # A name such as `Abs` in backticks is an op. `A` and `None`, which are test ops, are not meant as one.
+    prose = Prose(
+        inline, {op.name: f"../{links.op(op.name)}" for op in catalog.ops if op.visibility != "test"}
+    )
+
+    # A site has 200,000 tokens but few distinct ones, so each is rendered once.
+    @lru_cache(maxsize=4096)
+    def token_html(token: Token, root: str) -> str:
+        return str(inline.token(token, root))
+
+    @lru_cache(maxsize=4096)
+    def tokens_html(tokens: Tokens, root: str = "../") -> Markup:
+        return Markup("".join([token_html(token, root) for token in tokens]))
+
+    line_html = lru_cache(maxsize=4096)(inline.source_line)
+
+    def source_lines(lines: list[Line], stem: str) -> list[Markup]:
+        return [line_html(line, stem if line.kind in ("op", "attr", "attr-use") else "") for line in lines]
+
+    env.filters.update(
+        source_lines=source_lines,
+        tokens=tokens_html,
+        prose=prose.blocks,
+        summary=prose.line,
+        python=highlight.python,
+        attr_type=native.attr_type,
+        value_text=native.value_text,
+        minimum_text=native.minimum_text,
+        count=wording.count,
+        number="{:,}".format,
+    )
+    return env

@@ -1,0 +1,112 @@
+"""The words in which the site and the terminal both state an op's facts."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from opdoc import kernels
+from opdoc.catalog.relatives import Relative
+from opdoc.model import Arg, Attr, Op, Source
+from opdoc.signature.native import minimum_text, value_text
+
+GRADIENTS = {
+    "registered": "registered",
+    "not_differentiable": "registered as not differentiable, so its gradient is None",
+    "none": "none registered, so asking for it raises LookupError",
+    None: "unknown for this source",
+}
+_DEVICES = {"XLA_CPU_JIT": "XLA CPU", "XLA_GPU_JIT": "XLA GPU", "TPU_SYSTEM": "TPU system"}
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def device_name(device: str) -> str:
+    return _DEVICES.get(device, device)
+
+
+def badges(op: Op) -> list[str]:
+    flags = {"stateful": op.stateful, "ref": op.uses_refs, "deprecated": op.deprecation, "custom": op.library}
+    return [name for name, holds in flags.items() if holds] + [op.visibility] * (op.visibility != "public")
+
+
+def deprecation(op: Op) -> str:
+    if not op.deprecation:
+        return ""
+    advice = op.deprecation.explanation.strip().rstrip(".")
+    return (
+        f"Removed at GraphDef version {op.deprecation.version}; only older graphs can still run it."
+        + f" {advice}." * bool(advice)
+    )
+
+
+def ref_advice(op: Op, relatives: Iterable[Relative]) -> str:
+    if not op.uses_refs:
+        return ""
+    others = [name for relation, name in relatives if relation == "On resource variables"]
+    return "Refs exist only in a graph, so this op does not run eagerly." + (
+        f" Its counterpart on resource variables is {others[0]}." if others else ""
+    )
+
+
+def part_notes(op: Op, part: Arg | Attr) -> list[str]:
+    """What the definition says about an argument or attr, beyond its type."""
+    notes = []
+    if part not in op.outputs and op.python_name(part.name) != part.name:
+        notes.append(f"{op.python_name(part.name)} in Python")
+    if isinstance(part, Arg):
+        if length := op.attr(part.length_attr):
+            notes.append(
+                f"{length.name} tensors" + (f", at least {length.minimum}" if length.minimum else "")
+            )
+        return notes
+    if part.role == "inferred":
+        notes.append("inferred from the inputs")
+    if part.default is not None:
+        notes.append(f"default {value_text(part.default, part.type)}")
+    if minimum := minimum_text(part):
+        notes.append(minimum)
+    return notes
+
+
+def properties(op: Op) -> list[str]:
+    flags = {
+        "commutative": op.commutative,
+        "aggregate": op.aggregate,
+        "allows uninitialized input": op.allows_uninitialized_input,
+        "distributed communication": op.distributed_communication,
+    }
+    return [name for name, holds in flags.items() if holds]
+
+
+def kernel_notes(op: Op, source: Source, table: kernels.SupportTable) -> list[str]:
+    """What a table of dtypes against devices cannot show."""
+    attrs = [support.attr for support in table.attrs]
+    notes = [
+        f"On {device_name(device)}, only these combinations have a kernel: {kernels.describe(attrs, boxes)}."
+        for device, boxes in table.joint.items()
+    ]
+    for device in table.devices:
+        usable = kernels.usable(op, device)
+        for name in sorted(
+            {name for kernel in usable for name in kernel.constraints} - {a.name for a in attrs}
+        ):
+            if (attr := op.attr(name)) is None:
+                notes.append(
+                    f"A {device_name(device)} kernel constrains {name}, an attr that the op does not have."
+                )
+            elif all(name in kernel.constraints for kernel in usable):
+                accepted = sorted({value_text(v, attr.type) for k in usable for v in k.constraints[name]})
+                notes.append(f"On {device_name(device)}, {name} must be {' or '.join(accepted)}.")
+    if labels := sorted({kernel.label for kernel in op.kernels or () if kernel.label}):
+        notes.append(f"Kernels that serve only a node with their label ({', '.join(labels)}) are left out.")
+    if source.flavour == "cpu":
+        notes.append("This build of TensorFlow has no GPU support, so it lacks most GPU kernels.")
+    return notes
+
+
+def grouped_relatives(relatives: Iterable[Relative]) -> dict[str, list[str]]:
+    groups = defaultdict(list)
+    for relation, name in relatives:
+        groups[relation].append(name)
+    return groups
