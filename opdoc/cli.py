@@ -1,5 +1,6 @@
 """The `opdoc` command: its group, and how errors become messages and exit statuses."""
 
+import gc
 import io
 import os
 import signal
@@ -8,7 +9,7 @@ from typing import Any
 
 import click
 
-from opdoc.commands import catalog, options, site
+from opdoc.commands import catalog, options, search, site
 from opdoc.errors import OpdocError
 from opdoc.render.console import printable
 from opdoc.version import __version__
@@ -62,7 +63,7 @@ def cli() -> None:
     """
 
 
-for command in (site.build, site.serve, catalog.dump):
+for command in (site.build, site.serve, search.search, search.show, catalog.dump):
     cli.add_command(command)
 
 
@@ -72,4 +73,6 @@ def main() -> None:
             stream.reconfigure(errors="backslashreplace")
     # Unwinding, rather than dying at once, removes scratch files and ends workers.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    # A catalog is 100,000 objects without a cycle; scanning them again and again doubles the time to load it.
+    gc.set_threshold(200_000, 20, 100)
     cli(prog_name="opdoc")

@@ -9,6 +9,7 @@ from pathlib import Path
 from opdoc.errors import OpdocError
 
 MEGABYTE = 1 << 20
+MAX_CATALOG_BYTES = 256 * MEGABYTE
 
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),

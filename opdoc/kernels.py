@@ -4,7 +4,8 @@ A kernel's constraints hold jointly, so support is a set of combinations of dtyp
 type attr. It is held as a union of boxes: each box has a set of dtypes for every attr.
 """
 
-from collections.abc import Iterable, Mapping
+import math
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from typing import Literal, NamedTuple
 
@@ -85,10 +86,14 @@ def _within(box: Box, other: Box) -> bool:
 
 def subtract(these: Iterable[Box], those: Iterable[Box]) -> list[Box]:
     """The combinations in `these` that are not in `those`."""
+    return merged(_remainder(these, those))
+
+
+def _remainder(these: Iterable[Box], those: Iterable[Box]) -> list[Box]:
     remaining = list(these)
     for other in those:
         remaining = list(chain.from_iterable(_minus(box, other) for box in remaining))
-    return merged(remaining)
+    return remaining
 
 
 def _minus(box: Box, other: Box) -> Iterable[Box]:
@@ -99,6 +104,13 @@ def _minus(box: Box, other: Box) -> Iterable[Box]:
     for axis, (mine, theirs) in enumerate(zip(box, other, strict=True)):
         if mine - theirs:
             yield (*common[:axis], mine - theirs, *box[axis + 1 :])
+
+
+def size(found: Sequence[Box]) -> int:
+    """The number of distinct combinations."""
+    return sum(
+        math.prod(map(len, part)) for at, box in enumerate(found) for part in _remainder([box], found[:at])
+    )
 
 
 def describe(attrs: Iterable[Attr], found: Iterable[Box]) -> str:
@@ -122,6 +134,15 @@ class Support(NamedTuple):
     dtypes: tuple[str, ...]
     other: str | None
     kernels: dict[str, frozenset[str]]
+
+    def rows(self) -> tuple[tuple[str, tuple[str, ...]], ...]:
+        """Each dtype with its state on each device. The row for all other dtypes has no name."""
+
+        def cells(dtype: str) -> tuple[str, ...]:
+            return tuple("kernel" if dtype in served else "allowed" for served in self.kernels.values())
+
+        rows = tuple((dtype, cells(dtype)) for dtype in self.dtypes)
+        return (*rows, ("", cells(self.other))) if self.other else rows
 
 
 class SupportTable(NamedTuple):

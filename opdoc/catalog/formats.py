@@ -8,11 +8,10 @@ from msgspec.structs import replace
 from opdoc.catalog import normalize, protos, releases, store, validate
 from opdoc.catalog.protos import ProtoError
 from opdoc.errors import OpdocError
-from opdoc.files import MEGABYTE, decode_text, read_file, skip_title
+from opdoc.files import MAX_CATALOG_BYTES, decode_text, read_file, skip_title
 from opdoc.model import Catalog, Op, Source
 
 Format = Literal["json", "pb", "pbtxt"]
-MAX_BYTES = 256 * MEGABYTE
 
 
 def encode(catalog: Catalog, format: Format) -> bytes:
@@ -46,7 +45,7 @@ def _label(path: Path) -> str:
 
 
 def _read_file(path: Path) -> Catalog:
-    data = read_file(path, MAX_BYTES)
+    data = read_file(path, MAX_CATALOG_BYTES)
     text = decode_text(data)
     try:
         if text is not None and skip_title(text, r"\{").lstrip().startswith(("{", "[")):

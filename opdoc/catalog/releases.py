@@ -33,6 +33,7 @@ class _Undecoded(msgspec.Struct):
 class _Bundle(msgspec.Struct):
     sources: dict[str, Source]
     ops: dict[str, bytes]
+    first: dict[str, str]
 
 
 @cache
@@ -64,6 +65,20 @@ def by_release(name: str) -> dict[str, Op]:
     """The op in each release that has it, oldest first."""
     found = {release: revision.op for revision in revisions(name) for release in revision.releases}
     return {release: found[release] for release in sources() if release in found}
+
+
+def first_release(name: str) -> str | None:
+    return _bundle().first.get(name)
+
+
+def pointer(name: str, source: Source) -> str:
+    """Where to find an op that the source lacks and some release has."""
+    having = list(by_release(name))
+    if source.release and order(having[-1]) < order(source.release):
+        where = f"It was last in {having[-1]}"
+    else:
+        where = f"It is in {spans(having)}"
+    return f"{source.name} has no op {name!r}. {where}: try --source {having[-1]}."
 
 
 def catalog(release: str) -> Catalog:
@@ -101,7 +116,10 @@ def pack(catalogs: Iterable[Catalog]) -> bytes:
     for name in sorted(seen):
         found = [_Undecoded(tuple(releases), msgspec.Raw(op)) for op, releases in seen[name].items()]
         ops[name] = zlib.compress(msgspec.msgpack.encode(found), 9)
-    return msgspec.msgpack.encode(_Bundle({release: chosen[release].source for release in numbers}, ops))
+    first = {name: next(iter(seen[name].values()))[0] for name in ops}
+    return msgspec.msgpack.encode(
+        _Bundle({release: chosen[release].source for release in numbers}, ops, first)
+    )
 
 
 def _facts(op: Op) -> Op:

@@ -36,6 +36,16 @@ def custom_ops(command: F) -> F:
     return _libraries(_imports(command))
 
 
+def complete_op(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[str]:
+    """From the bundled releases, since a key press cannot wait for TensorFlow to load."""
+    from opdoc.catalog import releases
+
+    typed = incomplete.lower()
+    return [
+        name for name in releases.op_names() if name.lower().startswith(typed) and (typed or name[0] != "_")
+    ]
+
+
 def examples(*commands: str) -> str:
     """An epilog that click does not wrap."""
     return "\b\nExamples:\n" + "\n".join(f"  {command}" for command in commands)

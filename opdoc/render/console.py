@@ -37,6 +37,10 @@ def is_terminal() -> bool:
     return sys.stdout.isatty()
 
 
+def wants_colour() -> bool:
+    return is_terminal() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
 def rich_console(*, stderr: bool = False) -> "Console":
     from rich.console import Console
 

@@ -82,8 +82,10 @@ def properties(op: Op) -> list[str]:
 def kernel_notes(op: Op, source: Source, table: kernels.SupportTable) -> list[str]:
     """What a table of dtypes against devices cannot show."""
     attrs = [support.attr for support in table.attrs]
+    allowed = kernels.size([tuple(map(kernels.allowed, attrs))])
     notes = [
-        f"On {device_name(device)}, only these combinations have a kernel: {kernels.describe(attrs, boxes)}."
+        f"On {device_name(device)}, {kernels.size(boxes):,} of the {allowed:,} allowed combinations "
+        f"have a kernel: {kernels.describe(attrs, boxes)}."
         for device, boxes in table.joint.items()
     ]
     for device in table.devices:

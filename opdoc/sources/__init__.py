@@ -1,5 +1,6 @@
 """Any SOURCE, turned into a catalog."""
 
+import hashlib
 import os
 import re
 import shutil
@@ -8,8 +9,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from opdoc import cache
 from opdoc.catalog import releases
 from opdoc.errors import OpdocError
+from opdoc.files import MAX_CATALOG_BYTES, read_file
 from opdoc.model import Catalog
 from opdoc.progress import SILENT, Progress
 from opdoc.sources.live import Installation, interpreter_in, is_program
@@ -19,9 +22,13 @@ _RELEASE = re.compile(r"v?(\d{1,3}\.\d{1,3})(\.\d{1,3})?")
 
 
 class Loaded(NamedTuple):
-    """A catalog and, if its source is live, the TensorFlow that can run its ops."""
+    """A catalog and, if its source is live, the TensorFlow that can run its ops.
+
+    `key` identifies the catalog, for caching what follows from it.
+    """
 
     catalog: Catalog
+    key: str
     installation: Installation | None
 
 
@@ -37,19 +44,33 @@ def load(
             if not os.path.isfile(library):
                 raise OpdocError(f"--load-library {library}: there is no such file.")
         installation = Installation(python, tuple(map(os.path.abspath, libraries)), tuple(imports))
-        return Loaded(installation.catalog(progress), installation)
+        return Loaded(installation.catalog(progress), installation.catalog_key, installation)
     if libraries or imports:
         raise OpdocError(f"Custom ops need a live TensorFlow to load them, which {source} is not.")
     if _is_release(source):
-        return Loaded(releases.catalog(bundled_release(source, progress)), None)
+        release = bundled_release(source, progress)
+        key = cache.digest(release, cache.code_digest("catalog/releases.*"))
+        return Loaded(cache.cached("catalogs", key, Catalog, lambda: releases.catalog(release)), key, None)
     if not os.path.lexists(source):
         raise OpdocError(
             f"{source or repr(source)} does not exist. A source is `installed`, a release such as 2.15, "
             "a catalog or OpList file, a Python interpreter or environment, or pypi:REQUIREMENT."
         )
-    from opdoc.catalog import formats
+    return _load_file(Path(source))
 
-    return Loaded(formats.read_catalog(Path(source)), None)
+
+def _load_file(path: Path) -> Loaded:
+    def read() -> Catalog:
+        from opdoc.catalog import formats
+
+        return formats.read_catalog(path)
+
+    if not path.is_file():  # A folder, or a pipe that can be read only once.
+        catalog = read()
+        return Loaded(catalog, cache.digest(catalog), None)
+    content = hashlib.sha256(read_file(path, MAX_CATALOG_BYTES)).hexdigest()
+    key = cache.digest(path.name, content, cache.code_digest("catalog/*.*", "files.py", "documents.py"))
+    return Loaded(cache.cached("catalogs", key, Catalog, read), key, None)
 
 
 def is_live(source: str) -> bool:

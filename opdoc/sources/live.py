@@ -62,9 +62,15 @@ class Installation:
         """The arguments with which a worker loads this installation."""
         return {"libraries": list(self.libraries), "imports": list(self.imports)}
 
+    @cached_property
+    def catalog_key(self) -> str:
+        readers = ("callgraph", "environment", "public_api", "registry", "wrappers")
+        return cache.digest(
+            self.key, cache.code_digest("catalog/*.*", *(f"worker/{name}.py" for name in readers))
+        )
+
     def catalog(self, progress: Progress) -> Catalog:
-        code = cache.code_digest("catalog/*.py", "worker/[cegpw]*.py", "worker/registry.py")
-        return cache.cached("catalogs", cache.digest(self.key, code), Catalog, lambda: self.read(progress))
+        return cache.cached("catalogs", self.catalog_key, Catalog, lambda: self.read(progress))
 
     def read(self, progress: Progress) -> Catalog:
         import msgspec

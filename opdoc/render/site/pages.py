@@ -1,5 +1,6 @@
 """Every file of the site, each with the function that makes it when it is asked for."""
 
+import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, lru_cache, partial
@@ -15,6 +16,7 @@ from opdoc.catalog.relatives import Families
 from opdoc.model import Catalog, Op
 from opdoc.render import topics, wording
 from opdoc.render.site import definition, templating
+from opdoc.search.indexing import build_index
 from opdoc.signature import Style, signatures
 from opdoc.signature.tokens import Signature
 
@@ -65,6 +67,7 @@ class Site:
         yield "catalog.json", lambda: store.catalog_json(self.catalog.source, list(self._op_json.values()))
         yield "schema/catalog.json", partial(_schema, store.CatalogDocument, "opdoc catalog")
         yield "schema/op.json", partial(_schema, store.OpDocument, "opdoc op")
+        yield "assets/opdoc/search-index.js", self._search_index
         for op in self.ops:
             yield self.links.op(op.name), partial(self._op, op)
             yield f"ops/{self.links.stems[op.name]}.json", partial(self._op_json.__getitem__, op.name)
@@ -124,6 +127,13 @@ class Site:
                 )
         return msgspec.json.encode(entries)
 
+    def _search_index(self) -> bytes:
+        index = build_index(self.catalog)
+        stems = {name: stem for name, stem in self.links.stems.items() if name != stem}
+        # Browsers parse JSON in a string several times as fast as the same data as code.
+        texts = tuple(json.dumps(msgspec.json.encode(value).decode()).encode() for value in (index, stems))
+        return b"var opdocIndex = JSON.parse(%s), opdocStems = JSON.parse(%s);\n" % texts
+
     def _notation(self) -> Page:
         classes = {name: dtypes.ordered(members) for name, members in dtypes.CLASSES.items()}
         return self._page("notation.html", "Notation", "", classes=classes)
@@ -145,19 +155,12 @@ class Site:
             relatives=wording.grouped_relatives(relatives),
             ref_advice=wording.ref_advice(op, relatives),
             table=table,
-            support=[self._support(support, table) for support in table.attrs if op.kernels is not None],
+            support=[
+                self._support_html(support.attr.name, tuple(table.devices), support.rows())
+                for support in table.attrs
+                if op.kernels is not None
+            ],
         )
-
-    def _support(self, support: kernels.Support, table: kernels.SupportTable) -> Markup:
-        def cells(dtype: str) -> tuple[str, ...]:
-            return tuple(
-                "kernel" if dtype in support.kernels[device] else "allowed" for device in table.devices
-            )
-
-        rows = [(dtype, cells(dtype)) for dtype in support.dtypes]
-        if support.other:
-            rows.append(("", cells(support.other)))
-        return self._support_html(support.attr.name, tuple(table.devices), tuple(rows))
 
     def _render_support(self, name: str, devices: tuple[str, ...], rows: Iterable[object]) -> Markup:
         return Markup(self._env.get_template("support.html").render(name=name, devices=devices, rows=rows))

@@ -1,0 +1,119 @@
+"""`opdoc search` and `opdoc show`."""
+
+import sys
+from itertools import islice
+
+import click
+
+from opdoc import cache, sources
+from opdoc.commands import options
+from opdoc.commands.options import Strings
+from opdoc.render import console, wording
+from opdoc.signature import Style
+
+
+class _QueryCommand(click.Command):
+    """A word that starts with one dash, such as `-is:ref`, `-has:gradient` or `->`, belongs to the query."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        takes_value = {
+            name for p in self.params if isinstance(p, click.Option) and not p.is_flag for name in p.opts
+        }
+        given: list[str] = []
+        query: list[str] = []
+        remaining = iter(args)
+        for arg in remaining:
+            if arg == "--":
+                query += remaining
+            elif arg in takes_value:
+                given += [arg, *islice(remaining, 1)]
+            elif arg == "-h" or (arg.startswith("--") and arg[2].isalpha()):
+                given.append(arg)
+            else:
+                query.append(arg)
+        return super().parse_args(ctx, [*given, "--", *query] if query else given)
+
+
+@click.command(
+    cls=_QueryCommand,
+    epilog="""\b
+Filters, each negated by a leading dash:
+  dtype:bfloat16  device:gpu  category:image  attr:padding  since:2.15  added:2.15
+  is:stateful|ref|deprecated|internal|test|custom  has:gradient|example
+
+"""
+    + options.examples(
+        "opdoc search conv2d",
+        "opdoc search inverse of a matrix",
+        "opdoc search 'Tensor string -> Tensor int64'",
+        "opdoc search pool dtype:bfloat16 device:gpu -is:deprecated",
+    ),
+)
+@click.argument("query", nargs=-1, required=True, shell_complete=options.complete_op)
+@options.source
+@click.option("--limit", type=click.IntRange(0), default=10, metavar="N", help="Default: 10. 0 gives all.")
+@options.as_json
+@options.custom_ops
+def search(
+    query: Strings, source: str, limit: int, as_json: bool, libraries: Strings, imports: Strings
+) -> None:
+    """Find ops by name, meaning or type."""
+    from opdoc.search import ranking
+    from opdoc.search.index import Index
+
+    text = " ".join(query)
+    with console.StderrProgress() as progress:
+        loaded = sources.load(source, libraries, imports, progress)
+
+        def build() -> Index:
+            from opdoc.search.indexing import build_index
+
+            return build_index(loaded.catalog)
+
+        key = cache.digest(loaded.key, cache.code_digest("search/*.py", "signature/*.py", "kernels.py"))
+        index = cache.cached("indexes", key, Index, build)
+    results = ranking.search(index, text)
+    entries = [index.ops[position] for position in results.ops[: limit or None]]
+    if results.note:
+        progress.note(results.note)
+    if as_json:
+        from opdoc.signature import native
+
+        ops = [loaded.catalog.by_name[entry.name] for entry in entries]
+        console.write_json(
+            [{"name": op.name, "signature": native.signature(op).text, "summary": op.summary} for op in ops]
+        )
+    else:
+        from opdoc.render.terminal_search import print_results
+
+        print_results(entries, results.marks)
+        if (more := len(results.ops) - len(entries)) and console.is_terminal():
+            progress.note(f"{wording.count(more, 'more op')}; --limit 0 shows all.")
+    if not entries:
+        progress.note(f"No op matches {text[:100]!r}.")
+        sys.exit(1)
+
+
+@click.command(
+    epilog=options.examples("opdoc show MatMul", "opdoc show tf.nn.conv2d", "opdoc show Assign --source 1.15")
+)
+@click.argument("name", metavar="OP", shell_complete=options.complete_op)
+@options.source
+@options.style
+@options.as_json
+@options.custom_ops
+def show(name: str, source: str, style: Style, as_json: bool, libraries: Strings, imports: Strings) -> None:
+    """Print an op's page."""
+    from opdoc.catalog import store
+    from opdoc.catalog.relatives import Families
+    from opdoc.render.terminal_op import op_page
+    from opdoc.search.lookup import find_op
+    from opdoc.signature import signatures
+
+    with console.StderrProgress() as progress:
+        catalog = sources.load(source, libraries, imports, progress).catalog
+    op = find_op(catalog, name)
+    if as_json:
+        console.write_json(store.op_document(op) | {"signature": signatures(op, style)[0].text})
+    else:
+        op_page(op, catalog.source, style, Families(catalog.ops).relatives(op.name)).print()

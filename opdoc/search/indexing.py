@@ -1,0 +1,205 @@
+"""Building the index: BM25F over the prose, with an op's name as a field of its own."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
+from functools import cache
+
+import snowballstemmer
+
+from opdoc import dtypes, kernels
+from opdoc.catalog import releases
+from opdoc.catalog.relatives import is_gradient, split_version
+from opdoc.model import Arg, Catalog, Op
+from opdoc.search import glossary
+from opdoc.search.index import Entry, Index, squash, to_gaps, words
+from opdoc.signature import native
+
+# The weight of each field, and the length in words at which a match in it counts in full.
+_FIELDS = {"summary": (3.0, 8), "python": (1.0, 4), "description": (0.6, 40), "arguments": (0.25, 30)}
+_SATURATION, _LENGTH_EFFECT = 1.2, 0.6
+# A word of the name earns the first, and the second for the share of the name that it is.
+_IN_NAME, _WHOLE_NAME, _BY_MEANING = 0.8, 2.4, 0.85
+_MAX_SUMMARY = 140
+_CODE = re.compile(r"```.*?```|^\s*>>>.*?(?:\n\n|\Z)|https?://\S+|<[^<>\n]*>", re.DOTALL | re.MULTILINE)
+_DEVICES = {"cpu": "CPU", "gpu": "GPU", "xla_cpu": "XLA_CPU_JIT", "xla_gpu": "XLA_GPU_JIT", "tpu": "TPU"}
+_ALIASES = {
+    **dtypes.ALIASES,
+    "bytestring": "string",
+    "str": "string",
+    "int": "int32",
+    "resourcehandle": "resource",
+    **{f"word{bits}": f"uint{bits}" for bits in (8, 16, 32, 64)},
+    "bf16": "bfloat16",
+    "fp16": "float16",
+    "fp32": "float32",
+    "fp64": "float64",
+    "xla": "xla_cpu",
+    "xla_cpu_jit": "xla_cpu",
+    "xla_gpu_jit": "xla_gpu",
+}
+_stem = cache(snowballstemmer.stemmer("english").stemWord)
+
+
+def build_index(catalog: Catalog, with_example: Collection[str] = ()) -> Index:
+    ops = sorted(catalog.ops, key=lambda op: op.name)
+    dtype_sets: dict[tuple[str, ...], int] = {}
+    facets, python_names = defaultdict(list), defaultdict(list)
+    weights: dict[str, dict[int, float]] = defaultdict(dict)
+    vocabulary: set[str] = set()
+    for position, op in enumerate(ops):
+        for facet in _facets(op, op.name in with_example):
+            facets[facet].append(position)
+        for name in op.python.public_names if op.python else ():
+            python_names[name.lower().removeprefix("tf.")].append(position)
+        if op.visibility != "test":
+            for stem, weight in _weights(op, vocabulary).items():
+                weights[stem][position] = weight
+    stems = {stem: position for position, stem in enumerate(sorted(weights))}
+    return Index(
+        ops=[_entry(op, dtype_sets) for op in ops],
+        python_names={name: to_gaps(found) for name, found in sorted(python_names.items())},
+        words={word: stems[_stem(word)] for word in sorted(vocabulary)},
+        postings=[(to_gaps(weights[s]), [max(1, round(25 * w)) for w in weights[s].values()]) for s in stems],
+        facets={facet: to_gaps(found) for facet, found in sorted(facets.items())},
+        filters=_filters(catalog, facets),
+        aliases=_ALIASES,
+        dtype_sets=[list(members) for members in dtype_sets],
+        classes={name.lower(): sorted(members) for name, members in dtypes.CLASSES.items()},
+        variable_names=sorted({variable.name.lower() for op in ops for variable in op.type_variables}),
+        stop_words=list(glossary.STOP_WORDS),
+        elsewhere={
+            squash(name): releases.pointer(name, catalog.source)
+            for name in releases.op_names()
+            if catalog.source.version and name not in catalog.by_name
+        },
+    )
+
+
+def _weights(op: Op, vocabulary: set[str]) -> dict[str, float]:
+    texts = {
+        "summary": op.summary,
+        "python": " ".join({n.rpartition(".")[2] for n in op.python.public_names}) if op.python else "",
+        "description": op.description,
+        "arguments": " ".join(f"{p.name} {p.description}" for parts in (op.args, op.attrs) for p in parts),
+    }
+    frequency: dict[str, float] = defaultdict(float)
+    for field, (weight, usual_length) in _FIELDS.items():
+        counts = Counter(words(_CODE.sub(" ", texts[field])))
+        for word in glossary.STOP_WORDS:
+            counts.pop(word, None)
+        each = weight / (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * max(counts.total() / usual_length, 0.5))
+        for word, count in counts.items():
+            if len(word) > 1 and not word.isdigit():
+                vocabulary.add(word)
+                frequency[_stem(word)] += each * count
+    in_name: dict[str, float] = defaultdict(float)
+    for word, weight in _name_weights(op):
+        vocabulary.add(word)
+        in_name[_stem(word)] = max(in_name[_stem(word)], weight)
+    return {
+        stem: in_name[stem] + frequency[stem] / (frequency[stem] + _SATURATION)
+        for stem in {*frequency, *in_name}
+    }
+
+
+def _name_weights(op: Op) -> Iterator[tuple[str, float]]:
+    """The words of the name, their runs (`matmul`, `batchmatmul`), and what each of these means."""
+    base = split_version(op.name)[0]
+    parts = words(base)[:12]
+    length = len(parts) + 0.3 * (base != op.name)
+    for start in range(len(parts)):
+        for end in range(start + 1, len(parts) + 1):
+            run, share = "".join(parts[start:end]), (end - start) / length
+            if end - start <= 3 or end - start == len(parts):
+                yield run, _IN_NAME + _WHOLE_NAME * share
+                for word in glossary.MEANINGS.get(run, ()):
+                    yield word, _BY_MEANING * (_IN_NAME + _WHOLE_NAME * share**2)
+    for word in words(op.name[len(base) :]) + words(op.category):
+        yield word, _IN_NAME / 2
+
+
+def _entry(op: Op, dtype_sets: dict[tuple[str, ...], int]) -> Entry:
+    variables = op.type_variables
+    positions = {variable.name: str(position) for position, variable in enumerate(variables)}
+
+    def encode(args: tuple[Arg, ...]) -> str:
+        return " ".join(_form(arg) + (arg.dtype or positions[arg.type_attr or ""]) for arg in args)
+
+    summary = " ".join(re.sub(r"\[([^\[\]]+)\]\(http[^()]*\)|`|\\\\[()]", r"\1", op.summary).split())
+    return Entry(
+        name=op.name,
+        signature=native.signature(op, short=True).text.removeprefix(f"{op.name} :: "),
+        summary=summary if len(summary) <= _MAX_SUMMARY else summary[: _MAX_SUMMARY - 1].rstrip() + "…",
+        prior=_prior(op),
+        standing=_standing(op),
+        inputs=encode(op.inputs),
+        outputs=encode(op.outputs),
+        variables=[
+            -1 if v.allowed is None else dtype_sets.setdefault(dtypes.ordered(v.allowed), len(dtype_sets))
+            for v in variables
+        ],
+        required_attrs=sum(attr.role == "required" for attr in op.attrs),
+    )
+
+
+def _form(arg: Arg) -> str:
+    return "m" if arg.arity == "mixed" else ("tr" if arg.arity == "one" else "lL")[arg.ref]
+
+
+def _standing(op: Op) -> str:
+    if op.visibility != "public":
+        return op.visibility[0]
+    return "d" if op.deprecation else "g" if is_gradient(op.name) else ""
+
+
+def _prior(op: Op) -> int:
+    """How likely the op is to be the one meant, all else being equal."""
+    prior = 100.0
+    if op.python and any(".compat." not in name for name in op.python.public_names):
+        prior *= 1.15
+    if op.kernels is not None and not (kernels.usable(op, "CPU") or kernels.usable(op, "GPU")):
+        prior *= 0.6
+    if op.category in ("risc", "xla", "tpu") or re.match("Experimental|Quantized", op.name):
+        prior *= 0.8
+    return round(prior)
+
+
+def _facets(op: Op, has_example: bool) -> Iterator[str]:
+    yield f"category:{op.category.lower()}"
+    yield f"is:{op.visibility}"
+    yield from (f"attr:{attr.name.lower()}" for attr in op.attrs)
+    yield from (f"dtype:{dtype}" for dtype in kernels.allowed_dtypes(op))
+    for label, device in _DEVICES.items():
+        if kernels.usable(op, device):
+            yield f"device:{label}"
+            yield from (f"dtype:{dtype} device:{label}" for dtype in kernels.served_dtypes(op, device))
+    flags = {
+        "is:stateful": op.stateful,
+        "is:ref": op.uses_refs,
+        "is:deprecated": op.deprecation,
+        "is:custom": op.library,
+        "has:gradient": op.gradient == "registered",
+        "has:example": has_example,
+    }
+    yield from (facet for facet, holds in flags.items() if holds)
+    if first := releases.first_release(op.name):
+        yield f"added:{first}"
+
+
+def _filters(catalog: Catalog, facets: Collection[str]) -> dict[str, list[str]]:
+    def found(key: str) -> list[str]:
+        return sorted(
+            facet.partition(":")[2] for facet in facets if facet.startswith(f"{key}:") and " " not in facet
+        )
+
+    return {
+        "dtype": list(dtypes.ordered([*dtypes.ALL, *found("dtype")])),
+        "device": list(_DEVICES) if any(op.kernels is not None for op in catalog.ops) else [],
+        "category": found("category"),
+        "attr": found("attr"),
+        "is": ["stateful", "ref", "deprecated", "public", "internal", "test", "custom"],
+        "has": ["gradient", "example"] if any(op.gradient for op in catalog.ops) else [],
+        "since": list(releases.sources()),
+        "added": list(releases.sources()),
+    }
