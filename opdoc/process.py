@@ -58,7 +58,7 @@ class Worker:
         self._replies.put(None)
 
     def call(
-        self, target: str, *, seconds: float | None = None, memory: int | None = None, **arguments: object
+        self, target: str, /, *, seconds: float | None = None, memory: int | None = None, **arguments: object
     ) -> Any:
         """Call `module.function` of the worker package, for at most `seconds` and `memory` bytes."""
         assert self._process.stdin

@@ -106,8 +106,8 @@ def show(name: str, source: str, style: Style, as_json: bool, libraries: Strings
     """Print an op's page."""
     from opdoc.catalog import store
     from opdoc.catalog.relatives import Families
+    from opdoc.lookup import find_op
     from opdoc.render.terminal_op import op_page
-    from opdoc.search.lookup import find_op
     from opdoc.signature import signatures
 
     with console.StderrProgress() as progress:

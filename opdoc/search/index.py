@@ -55,10 +55,6 @@ def words(text: str) -> list[str]:
     return [word.lower() for word in _WORD.findall(text)]
 
 
-def squash(text: str) -> str:
-    return re.sub(r"[^a-z0-9]", "", text.lower())
-
-
 def to_gaps(positions: Iterable[int]) -> list[int]:
     ordered = sorted(set(positions))
     return [after - before for before, after in zip([0, *ordered], ordered, strict=False)]

@@ -10,9 +10,10 @@ import snowballstemmer
 from opdoc import dtypes, kernels
 from opdoc.catalog import releases
 from opdoc.catalog.relatives import is_gradient, split_version
+from opdoc.lookup import squash
 from opdoc.model import Arg, Catalog, Op
 from opdoc.search import glossary
-from opdoc.search.index import Entry, Index, squash, to_gaps, words
+from opdoc.search.index import Entry, Index, to_gaps, words
 from opdoc.signature import native
 
 # The weight of each field, and the length in words at which a match in it counts in full.

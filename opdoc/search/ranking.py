@@ -5,9 +5,10 @@ import re
 from itertools import accumulate
 from typing import NamedTuple
 
+from opdoc.lookup import squash
 from opdoc.search import query as queries
 from opdoc.search import types
-from opdoc.search.index import Index, from_gaps, squash, words
+from opdoc.search.index import Index, from_gaps, words
 
 _MAX_WORDS = 24
 _PREFIX, _TYPO, _PHRASE = 0.6, 0.8, 0.5

@@ -31,6 +31,15 @@ class Loaded(NamedTuple):
     key: str
     installation: Installation | None
 
+    def live(self) -> Installation:
+        if self.installation is None:
+            version = self.catalog.source.version
+            raise OpdocError(
+                f"This source only describes {self.catalog.source.name} and cannot run ops. "
+                f"Use an environment that has it{f', or pypi:tensorflow=={version}' * bool(version)}."
+            )
+        return self.installation
+
 
 def load(
     source: str | os.PathLike[str] = INSTALLED,

@@ -1,7 +1,9 @@
 """A TensorFlow that is installed somewhere, and so can be read and can run ops."""
 
+import contextlib
 import os
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -52,15 +54,36 @@ class Installation:
             raise OpdocError(f"{self.python} is not a working Python interpreter: {cause}.") from None
         return dict(found)
 
-    def start_worker(self, environment: dict[str, str]) -> "Worker":
+    def start_worker(self, *, use_gpu: bool, scratch: Path | None = None) -> "Worker":
         from opdoc.process import Worker
 
+        environment = {"TF_FORCE_GPU_ALLOW_GROWTH": "true"} if use_gpu else {"CUDA_VISIBLE_DEVICES": "-1"}
+        if scratch:
+            environment |= dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(scratch))
         return Worker(self.python, environment)
 
-    @property
-    def custom_ops(self) -> dict[str, list[str]]:
-        """The arguments with which a worker loads this installation."""
-        return {"libraries": list(self.libraries), "imports": list(self.imports)}
+    def load_into(self, worker: "Worker") -> "Worker":
+        """Have the worker import TensorFlow and the custom ops. If it cannot, it is closed."""
+        try:
+            with self._explaining_failure():
+                libraries, imports = list(self.libraries), list(self.imports)
+                worker.call("environment.load", seconds=_READ_SECONDS, libraries=libraries, imports=imports)
+        except BaseException:
+            worker.close()
+            raise
+        return worker
+
+    @contextlib.contextmanager
+    def _explaining_failure(self) -> Iterator[None]:
+        from opdoc.process import WorkerLostError, WorkerRaisedError
+
+        try:
+            yield
+        except WorkerLostError as error:
+            raise OpdocError(f"Loading TensorFlow with {self.python} {error}.") from None
+        except WorkerRaisedError as error:
+            cause = " ".join(str(error).split())[:500].rstrip(".")
+            raise OpdocError(f"Cannot use TensorFlow with {self.python}: {cause}.") from None
 
     @cached_property
     def catalog_key(self) -> str:
@@ -76,19 +99,12 @@ class Installation:
         import msgspec
 
         from opdoc.catalog import registry
-        from opdoc.process import WorkerLostError, WorkerRaisedError
 
         progress.note("Reading TensorFlow's op registry. Later runs use the cache.")
         progress.update("Reading TensorFlow")
-        try:
-            # Kernels are listed without a GPU, so there is no reason to take one's memory.
-            with self.start_worker({"CUDA_VISIBLE_DEVICES": "-1"}) as worker:
-                reply = worker.call("registry.read", seconds=_READ_SECONDS, memory=None, **self.custom_ops)
-        except WorkerLostError as error:
-            raise OpdocError(f"Reading TensorFlow with {self.python} {error}.") from None
-        except WorkerRaisedError as error:
-            cause = " ".join(str(error).split())[:500].rstrip(".")
-            raise OpdocError(f"Cannot read TensorFlow with {self.python}: {cause}.") from None
+        # GPU kernels are listed without a GPU.
+        with self.load_into(self.start_worker(use_gpu=False)) as worker, self._explaining_failure():
+            reply = worker.call("registry.read", seconds=_READ_SECONDS, imports=list(self.imports))
         return registry.to_catalog(msgspec.convert(reply, registry.Registry))
 
 

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import gc
 import importlib
 import importlib.util
 import os
 import sys
 from typing import Any
+
+# The library that registered each custom op.
+ORIGINS: dict[str, str] = {}
 
 
 class LoadError(Exception):
@@ -59,15 +63,20 @@ def op_list() -> Any:
     return op_def_pb2.OpList.FromString(api.TF_GetBuffer(api.TF_GetAllOpList()))
 
 
-def load(libraries: list[str], imports: list[str]) -> dict[str, str]:
-    """Import TensorFlow and the custom ops. Returns the library that registered each custom op."""
+def load(libraries: list[str], imports: list[str]) -> None:
+    """Import TensorFlow and the custom ops."""
+    gc.disable()  # Importing makes millions of objects that stay, so scanning them is wasted.
     try:
         import tensorflow as tf
     except Exception as error:
         raise LoadError(f"importing TensorFlow failed: {type(error).__name__}: {error}") from None
-    origins: dict[str, str] = {}
-    if not libraries and not imports:
-        return origins
+    if libraries or imports:
+        _load_custom_ops(tf, libraries, imports)
+    gc.freeze()
+    gc.enable()
+
+
+def _load_custom_ops(tf: Any, libraries: list[str], imports: list[str]) -> None:
     sys.path.append(os.getcwd())
     known = {op.name for op in op_list().op}
     steps = [
@@ -79,6 +88,5 @@ def load(libraries: list[str], imports: list[str]) -> dict[str, str]:
             loader(target)
         except Exception as error:
             raise LoadError(f"loading {target} failed: {error}") from None
-        origins.update({op.name: label for op in op_list().op if op.name not in known})
-        known.update(origins)
-    return origins
+        ORIGINS.update({op.name: label for op in op_list().op if op.name not in known})
+        known.update(ORIGINS)

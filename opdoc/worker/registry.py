@@ -13,9 +13,8 @@ from typing import Any
 from . import environment, public_api, wrappers
 
 
-def read(libraries: list[str], imports: list[str]) -> dict[str, object]:
+def read(imports: list[str]) -> dict[str, object]:
     gc.disable()  # The process is short-lived, and collecting doubles the time spent on syntax trees.
-    origins = environment.load(libraries, imports)
     import tensorflow as tf
     from tensorflow.python.framework import kernels, ops
 
@@ -43,7 +42,7 @@ def read(libraries: list[str], imports: list[str]) -> dict[str, object]:
         "op_list": op_list.SerializeToString(),
         "kernel_list": kernel_list.SerializeToString(),
         "gradients": gradients,
-        "libraries": origins,
+        "libraries": environment.ORIGINS,
         "wrappers": {name: wrappers.describe(wrapper) for name, wrapper in found.items()},
         "raw_ops": dir(tf.raw_ops),
         "exported": exported,

@@ -6,7 +6,10 @@ import re
 from opdoc.catalog import releases
 from opdoc.errors import OpdocError
 from opdoc.model import Catalog, Op
-from opdoc.search.index import squash
+
+
+def squash(text: str) -> str:
+    return re.sub(r"[^a-z0-9]", "", text.lower())
 
 
 def find_op(catalog: Catalog, text: str) -> Op:

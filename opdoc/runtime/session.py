@@ -1,0 +1,206 @@
+"""The `Session`: binds a call, and has a worker process run it."""
+
+import contextlib
+import os
+import re
+import socket
+import threading
+from collections.abc import Sequence
+from typing import Any, Self
+from urllib.parse import urlsplit
+
+from opdoc import kernels, sources
+from opdoc.devices import Device
+from opdoc.errors import OpdocError, OpError
+from opdoc.files import MEGABYTE
+from opdoc.lookup import find_op
+from opdoc.process import Worker, WorkerLostError, WorkerRaisedError
+from opdoc.runtime import attrs, tensors
+from opdoc.runtime.binding import Binding, Input, bind
+from opdoc.runtime.results import Handle, Result
+from opdoc.worker import arrays
+
+DEFAULT_TIMEOUT = 30.0
+DEFAULT_MEMORY_LIMIT = 8192
+_CONNECT_SECONDS = 20
+_NODE_NOISE = re.compile(
+    r"\s*\[\[.*?\]\]|\{\{function_node \S+\}\} *| for '\{\{node op.*?\]\(.*?\)'|\s*\(0\) ", re.DOTALL
+)
+
+
+class Session:
+    """Runs ops of a live `source` on one `device`, here or on the server at `target`.
+
+    A call that takes over `timeout` seconds or `memory_limit` megabytes, or that aborts, raises
+    `OpError`. The next call gets a fresh worker, in which earlier handles are no longer valid.
+    """
+
+    def __init__(
+        self,
+        source: str | os.PathLike[str] = "installed",
+        *,
+        device: str = "cpu",
+        target: str | None = None,
+        timeout: float = DEFAULT_TIMEOUT,
+        memory_limit: int = DEFAULT_MEMORY_LIMIT,
+        libraries: Sequence[str | os.PathLike[str]] = (),
+        imports: Sequence[str] = (),
+    ) -> None:
+        self._device = Device.parse(device)
+        self._server = _address(target) if target else None
+        loaded = sources.load(source, libraries, imports)
+        self._catalog, self._installation = loaded.catalog, loaded.live()
+        self._target, self._timeout, self._memory = target or "", timeout, memory_limit * MEGABYTE
+        self._worker: Worker | None = None
+        self._lock = threading.Lock()
+        self._closed = False
+
+    def run(self, op: str, /, **arguments: object) -> Result:
+        """Run an op with its inputs and attrs, under the definition's names or Python's."""
+        binding = bind(find_op(self._catalog, op), arguments, self._device.kind)
+        with self._lock:
+            if self._device != Device():
+                self._started()  # A missing device is a plainer cause than a missing kernel.
+            self._check_kernel(binding)
+            call = self._call(binding)
+            worker = self._started()
+            try:
+                reply = worker.call("execute.run", seconds=self._timeout, memory=self._memory, call=call)
+            except WorkerLostError as error:
+                raise OpError(f"{binding.op.name} {error}.") from None
+            except WorkerRaisedError as error:
+                if error.kind == "UsageError":
+                    raise OpdocError(f"{binding.op.name}: {error}.") from None
+                cause = " ".join(_NODE_NOISE.sub("", str(error)).split())[:1500]
+                raise OpError(f"{binding.op.name} raised {error.kind}: {cause}") from None
+        if not reply["device"].endswith(str(self._device)):
+            raise OpError(f"{binding.op.name} ran on {reply['device']}, not on {self._device}.")
+        return _result(binding, reply, worker)
+
+    def _started(self) -> Worker:
+        if self._closed:
+            raise OpdocError("The session is closed.")
+        if self._worker and self._worker.alive:
+            return self._worker
+        if self._server:
+            try:
+                socket.create_connection(self._server, _CONNECT_SECONDS).close()
+            except OSError as error:
+                raise OpdocError(f"Cannot reach {self._target}: {error.strerror or error}.") from None
+        use_gpu = self._device.kind == "GPU" and not self._server
+        worker = self._installation.load_into(self._installation.start_worker(use_gpu=use_gpu))
+        try:
+            found = worker.call(
+                "execute.start",
+                seconds=_CONNECT_SECONDS if self._server else None,
+                target=self._target,
+                device=self._device.spec,
+                cpus=self._device.logical_cpus,
+            )
+            if not found["device"]:
+                raise self._device.missing(found["devices"])
+        except BaseException as error:
+            worker.close()
+            if isinstance(error, WorkerLostError | WorkerRaisedError):
+                what = (
+                    f"{self._target} does not answer as a TensorFlow server" if self._server else "TensorFlow"
+                )
+                raise OpdocError(f"{what}: opening a session {error}.") from None
+            raise
+        self._worker = worker
+        return worker
+
+    def _check_kernel(self, binding: Binding) -> None:
+        op, values = binding.op, binding.all_attrs
+        if kernels.has_kernel(op, self._device.kind, values):
+            return
+        types = kernels.type_attrs(op)
+        wanted = ", ".join(f"{attr.name} = {values[attr.name]}" for attr in types if attr.name in values)
+        existing = [
+            f"{device} ({kernels.describe(types, kernels.boxes(op, device))})".removesuffix(" ()")
+            for device in kernels.devices(op)
+        ]
+        raise OpdocError(
+            f"{op.name} has no {self._device.kind} kernel{f' for {wanted}' * bool(wanted)}. "
+            + (f"It has kernels on {', '.join(existing)}." if existing else "It has no kernel on any device.")
+        )
+
+    def _call(self, binding: Binding) -> dict[str, Any]:
+        op = binding.op
+        encoded, functions = {}, {}
+        for attr in (attr for attr in op.attrs if attr.name in binding.attrs):
+            value = binding.attrs[attr.name]
+            if attr.item_type == "func":
+                functions[attr.name] = list(value) if attr.is_list else value
+                continue
+            try:
+                encoded[attr.name] = attrs.encode(attr, value, binding.attrs.get("dtype"))
+            except ValueError as error:
+                raise OpdocError(f"{op.name}: {attr.name} {error}.") from None
+        makes_resource = any(arg.ref or arg.dtype == "resource" for arg in op.outputs)
+        return {
+            "op": op.name,
+            "deprecated": op.deprecation is not None,
+            "uses_refs": op.uses_refs,
+            "inputs": [self._input(op.name, item) for item in binding.inputs],
+            "attrs": encoded,
+            "functions": functions,
+            "from_functions": {attr.name: attr.type for attr in binding.from_functions},
+            "unnamed_resource": makes_resource and binding.all_attrs.get("shared_name") == "",
+        }
+
+    def _input(self, op: str, item: Input) -> dict[str, Any]:
+        common = {"ref": item.arg.ref, "mixed": item.arg.arity == "mixed", "variable": item.variable}
+        if not isinstance(item.value, Handle):
+            return {**common, "value": arrays.pack(item.value.converted(item.dtype), item.dtype)}
+        if not self._worker or item.value._worker is not self._worker or not self._worker.alive:
+            raise OpdocError(
+                f"{op}: {item.arg.name} is a handle of another session, or of a worker that has ended."
+            )
+        return {**common, "handle": item.value._number}
+
+    def close(self) -> None:
+        """End the worker, and free what the session made on a server."""
+        self._closed = True
+        if worker := self._worker:
+            self._worker = None
+            with worker, contextlib.suppress(WorkerLostError, WorkerRaisedError):
+                if self._server and worker.alive:
+                    worker.call("execute.stop", seconds=5)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def _address(target: str) -> tuple[str, int]:
+    with contextlib.suppress(ValueError):
+        url = urlsplit(target)
+        if url.scheme == "grpc" and url.hostname and url.port:
+            return url.hostname, url.port
+    raise OpdocError(f"{target[:80]!r} is not a target. Write it as grpc://host:port.")
+
+
+def _result(binding: Binding, reply: dict[str, Any], worker: Worker) -> Result:
+    def array(message: dict[str, Any] | None) -> Any:
+        return tensors.in_own_type(arrays.unpack(message), message["dtype"]) if message else None
+
+    def output(item: dict[str, Any]) -> Any:
+        value = array(item.get("value"))
+        return (
+            Handle(item["dtype"], item["ref"], value, item["handle"], worker) if "handle" in item else value
+        )
+
+    remaining = iter(reply["outputs"])
+    outputs: dict[str, Any] = {}
+    dtypes: dict[str, str | list[str]] = {}
+    for arg in binding.op.outputs:
+        items = [next(remaining) for _ in range(reply["lengths"][arg.name])]
+        single = arg.arity == "one"
+        outputs[arg.name] = output(items[0]) if single else [output(item) for item in items]
+        dtypes[arg.name] = items[0]["dtype"] if single else [item["dtype"] for item in items]
+    names = [item.arg.name for item in binding.inputs if item.variable]
+    variables = {name: array(value) for name, value in zip(names, reply["variables"], strict=True) if value}
+    return Result(binding.op.name, reply["device"], outputs, dtypes, variables)
