@@ -43,8 +43,7 @@ def to_catalog(registry: Registry) -> Catalog:
         visibility, category = categories.classify(op.name, wrapper.module if wrapper else None, library)
         python = PythonApi(
             raw_op=f"tf.raw_ops.{op.name}" if op.name in raw_ops else None,
-            # A library's wrappers live in a module that is named by a hash and cannot be imported.
-            wrapper=f"{wrapper.module}.{wrapper.function}" if wrapper and "." in wrapper.module else None,
+            wrapper=f"{wrapper.module}.{wrapper.function}" if wrapper else None,
             exported=tuple(registry.exported.get(op.name, ())),
             friendly=tuple(registry.friendly.get(op.name, ())),
             renamed=_renamed(op, wrapper) if wrapper else {},

@@ -1,0 +1,1 @@
+"""Verified examples: snippets made from signatures and recipes, run, and checked."""

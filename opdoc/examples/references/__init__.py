@@ -1,0 +1,1 @@
+"""NumPy references, written from what each op is documented to do."""

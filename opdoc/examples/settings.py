@@ -1,0 +1,52 @@
+"""How examples are run, and the cache of their results."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from opdoc import cache
+from opdoc.devices import Device
+from opdoc.example_model import Example
+from opdoc.files import MAX_CATALOG_BYTES, read_file
+from opdoc.model import Op
+from opdoc.progress import SILENT, Progress
+from opdoc.sources import Loaded
+
+
+class Settings(NamedTuple):
+    device: Device = Device()
+    dtypes: bool = False
+    xla: bool = False
+    recipes: tuple[Path, ...] = ()
+
+
+def _key(loaded: Loaded, settings: Settings) -> str:
+    recipes = [read_file(path, MAX_CATALOG_BYTES) for path in settings.recipes]
+    code = cache.code_digest("examples/**/*.py", "worker/*.py", "kernels.py")
+    return cache.digest(loaded.key, code, settings.device, settings.dtypes, settings.xla, recipes)
+
+
+def cached_examples(loaded: Loaded, settings: Settings) -> dict[str, Example]:
+    """The results that earlier runs left. This runs nothing."""
+    if loaded.installation is None:
+        return {}
+    return cache.read("examples", _key(loaded, settings), dict[str, Example]) or {}
+
+
+def examples_for(
+    ops: Sequence[Op], loaded: Loaded, settings: Settings, progress: Progress = SILENT
+) -> list[Example]:
+    """Each op's result, from the cache or else by running it."""
+    installation = loaded.live()
+    known = cached_examples(loaded, settings)
+    if missing := [op for op in ops if op.name not in known]:
+        from opdoc.examples import runner
+
+        fresh = runner.run(missing, installation, settings, progress)
+        known |= fresh
+        # A time limit says more about a busy machine than about the op.
+        lasting = {
+            name: example for name, example in fresh.items() if "time limit" not in (example.reason or "")
+        }
+        cache.write("examples", _key(loaded, settings), cached_examples(loaded, settings) | lasting)
+    return [known[op.name] for op in ops]
