@@ -1,0 +1,162 @@
+"""Tensor arrays and stacks, which last for one step."""
+
+from opdoc.examples.cookbook import recipe
+from opdoc.examples.recipes._steps import Steps
+from opdoc.examples.snippet import in_graph, lines
+from opdoc.model import Op
+
+# The last graph versions that have TensorArray and TensorArrayV2.
+_STEPS = {"": Steps(True, 15), "V2": Steps(True, 25), "V3": Steps(False)}
+_ROWS = "[[1, 2], [3, 4], [5, 6]]"
+
+
+def _generations(verb: str) -> str:
+    return " ".join(f"TensorArray{verb}{version}" for version in _STEPS)
+
+
+def _version(op: Op) -> str:
+    return op.name[-2:] if op.name[-2:] in _STEPS else "V3" if op.name.endswith("WithShape") else ""
+
+
+def _raw(op: Op, verb: str, arguments: str = "", handle: str = "handle") -> str:
+    listed = ", ".join(filter(None, [f"handle={handle}", arguments, "flow_in=flow"]))
+    return f"tf.raw_ops.TensorArray{verb}{_version(op)}({listed})"
+
+
+def _script(op: Op, *body: str, result: str = "value", dtype: str = "int32") -> str:
+    version = _version(op)
+    made = f"tf.raw_ops.TensorArray{version}(size=3, dtype=tf.{dtype})"
+    steps = _STEPS[version]
+    return steps.script(
+        f"handle, flow = {made}" + ", 0.0" * steps.graph,
+        *body,
+        f"print({steps.value(result)})" * bool(result),
+    )
+
+
+def _scatter(op: Op, indices: str = "[0, 1, 2]") -> str:
+    return f"flow = {_raw(op, 'Scatter', f'indices={indices}, value={_ROWS}')}"
+
+
+def _gather(op: Op, indices: str = "[0, 1, 2]") -> str:
+    return f"value = {_raw(op, 'Gather', f'indices={indices}, dtype=tf.int32')}"
+
+
+def _read(op: Op) -> str:
+    return f"value = {_raw(op, 'Read', 'index=1, dtype=tf.int32')}"
+
+
+@recipe(*map(_generations, ("", "Write", "Read")))
+def write_and_read(op: Op) -> str:
+    return _script(op, f"flow = {_raw(op, 'Write', 'index=1, value=[3, 4]')}", _read(op))
+
+
+@recipe(_generations("Scatter"))
+def scatter(op: Op) -> str:
+    return _script(op, _scatter(op, "[2, 0, 1]"), _gather(op))
+
+
+@recipe(_generations("Gather"))
+def gather(op: Op) -> str:
+    return _script(op, _scatter(op), _gather(op, "[2, 0]"))
+
+
+@recipe(_generations("Concat"))
+def concat(op: Op) -> str:
+    return _script(op, _scatter(op), f"value, lengths = {_raw(op, 'Concat', 'dtype=tf.int32')}")
+
+
+@recipe(_generations("Split"))
+def split(op: Op) -> str:
+    return _script(
+        op, f"flow = {_raw(op, 'Split', 'value=[1, 2, 3, 4, 5, 6], lengths=[1, 3, 2]')}", _read(op)
+    )
+
+
+@recipe(_generations("Size"))
+def size(op: Op) -> str:
+    return _script(op, f"size = {_raw(op, 'Size')}", result="size")
+
+
+@recipe("TensorArrayPack")
+def pack(op: Op) -> str:
+    return _script(op, _scatter(op), f"value = {_raw(op, 'Pack', 'dtype=tf.int32')}")
+
+
+@recipe("TensorArrayUnpack")
+def unpack(op: Op) -> str:
+    return _script(op, f"flow = {_raw(op, 'Unpack', f'value={_ROWS}')}", _read(op))
+
+
+@recipe(_generations("Close"))
+def close(op: Op) -> str:
+    closing = f"tf.raw_ops.{op.name}(handle=handle)"
+    if _version(op) == "V3":
+        after = f"""
+            {closing}
+            try:
+                {_raw(op, "Size")}
+            except tf.errors.InvalidArgumentError:
+                print("the array is closed")
+        """
+        return _script(op, f'print("size:", {_raw(op, "Size")}.numpy())', after, result="")
+    after = f"""
+        with tf.control_dependencies([value]):
+            close = {closing}  # Frees the other rows.
+    """
+    return _script(op, _scatter(op), _read(op), after, "print(session.run([value, close])[0])", result="")
+
+
+@recipe(_generations("Grad"), "TensorArrayGradWithShape")
+def gradients(op: Op) -> str:
+    has_shape = op.name.endswith("WithShape")
+    values = [[0.5, 1.0], [2.0, 3.0]] if has_shape else [0.5, 2.0]
+    outputs = "grads, flow" if _version(op) == "V3" else "grads"
+    return _script(
+        op,
+        f"flow = {_raw(op, 'Write', 'index=0, value=1.0')}",
+        f"{outputs} = tf.raw_ops.{op.name}(handle=handle, flow_in=flow, "
+        f'{"shape_to_prepend=[2], " * has_shape}source="loss")',
+        f"for grad in {values}:  # Writes to one index add up.\n"
+        f"    flow = {_raw(op, 'Write', 'index=0, value=grad', 'grads')}",
+        f"value = {_raw(op, 'Read', 'index=0, dtype=tf.float32', 'grads')}",
+        dtype="float32",
+    )
+
+
+@recipe("Stack StackPush StackPop StackClose StackV2 StackPushV2 StackPopV2 StackCloseV2")
+def stack(op: Op) -> str:
+    closes = "Close" in op.name
+    if not op.uses_refs:
+        return lines(
+            """
+            stack = tf.raw_ops.StackV2(max_size=10, elem_type=tf.int32)
+            for elem in [10, 20]:
+                tf.raw_ops.StackPushV2(handle=stack, elem=elem)
+            print(tf.raw_ops.StackPopV2(handle=stack, elem_type=tf.int32).numpy())
+            """,
+            """
+            tf.raw_ops.StackCloseV2(handle=stack)
+            try:
+                tf.raw_ops.StackPopV2(handle=stack, elem_type=tf.int32)
+            except tf.errors.InvalidArgumentError:
+                print("the stack is closed")
+            """
+            * closes,
+        )
+    return in_graph(
+        """
+        stack = tf.raw_ops.Stack(elem_type=tf.int32)
+        first = tf.raw_ops.StackPush(handle=stack, elem=10)
+        second = tf.raw_ops.StackPush(handle=stack, elem=first + 10)
+        with tf.control_dependencies([second]):
+            top = tf.raw_ops.StackPop(handle=stack, elem_type=tf.int32)
+        """,
+        """
+        with tf.control_dependencies([top]):
+            close = tf.raw_ops.StackClose(handle=stack)  # Frees what is left.
+        print(session.run([top, close])[0])
+        """
+        if closes
+        else "print(session.run(top))",
+    )
