@@ -22,7 +22,7 @@ calls(
 
 @recipe("CustomAggregator")
 def aggregate(op: Op) -> Call:
-    unused = dict(num_bins=0, min_percentile=0.0, max_percentile=0.0)
+    unused = dict(num_bins=0, initial_num_bins=0, min_percentile=0.0, max_percentile=0.0)
     return Call.taking(op, input=[1.0, -2.0, 4.0], id="layer", calibration_method=1, **unused)
 
 

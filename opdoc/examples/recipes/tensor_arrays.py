@@ -117,7 +117,7 @@ def gradients(op: Op) -> str:
         f"flow = {_raw(op, 'Write', 'index=0, value=1.0')}",
         f"{outputs} = tf.raw_ops.{op.name}(handle=handle, flow_in=flow, "
         f'{"shape_to_prepend=[2], " * has_shape}source="loss")',
-        f"for grad in {values}:  # Writes to one index add up.\n"
+        f"# Writes to one index add up.\nfor grad in {values}:\n"
         f"    flow = {_raw(op, 'Write', 'index=0, value=grad', 'grads')}",
         f"value = {_raw(op, 'Read', 'index=0, dtype=tf.float32', 'grads')}",
         dtype="float32",
