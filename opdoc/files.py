@@ -23,7 +23,7 @@ _SNIFF = 4096
 _TITLE_LINES = 5
 
 
-def read_file(path: Path, limit: int) -> bytes:
+def read_file(path: Path, limit: int, *, may_be_empty: bool = False) -> bytes:
     """The content of a file or pipe that is neither empty nor over `limit` bytes."""
     too_large = OpdocError(f"{path} is larger than the limit of {limit // MEGABYTE:,} MB.")
     try:
@@ -38,7 +38,7 @@ def read_file(path: Path, limit: int) -> bytes:
         raise OpdocError(f"Cannot read {path}: {error.strerror}.") from None
     if len(data) > limit:
         raise too_large
-    if not data:
+    if not (data or may_be_empty):
         raise OpdocError(f"{path} is empty.")
     return data
 
@@ -46,9 +46,12 @@ def read_file(path: Path, limit: int) -> bytes:
 def decode_text(data: bytes) -> str | None:
     """The text with Unix line ends, or `None` if the data is binary."""
     head = data[:_SNIFF]
-    encoding = _encoding(head)
-    if _BINARY.search(head.decode(encoding, "ignore")):
-        return None
+    return None if _BINARY.search(head.decode(_encoding(head), "ignore")) else decode_log(data)
+
+
+def decode_log(data: bytes) -> str:
+    """The text with Unix line ends, whatever stray bytes it holds."""
+    encoding = _encoding(data[:_SNIFF])
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError:

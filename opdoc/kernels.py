@@ -7,12 +7,15 @@ type attr. It is held as a union of boxes: each box has a set of dtypes for ever
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from opdoc import dtypes
 from opdoc.model import Attr, Kernel, Op, Value
 
 Box = tuple[frozenset[str], ...]
+# For each device, the values of the type attrs with which the op really ran.
+Measured = Mapping[str, Sequence[Mapping[str, str]]]
+EVERY_DTYPE = "every allowed dtype"
 MAIN_DEVICES = ("CPU", "GPU", "XLA_CPU_JIT", "XLA_GPU_JIT")
 # `DEFAULT` kernels serve any device that runs ops one by one. XLA's compiler needs its own.
 _COMPILED = ("XLA_CPU_JIT", "XLA_GPU_JIT")
@@ -55,9 +58,12 @@ def allowed(attr: Attr) -> frozenset[str]:
 
 def boxes(op: Op, device: str) -> list[Box]:
     """The allowed combinations of `type_attrs(op)` that have a kernel on the device."""
-    limits = [(attr.name, allowed(attr)) for attr in type_attrs(op)]
+    return boxes_within(op, device, {attr.name: allowed(attr) for attr in type_attrs(op)})
+
+
+def boxes_within(op: Op, device: str, limits: Mapping[str, frozenset[str]]) -> list[Box]:
     found = (
-        tuple(limit.intersection(kernel.constraints.get(name, limit)) for name, limit in limits)
+        tuple(limit.intersection(kernel.constraints.get(name, limit)) for name, limit in limits.items())
         for kernel in usable(op, device)
     )
     return merged(box for box in found if all(box))
@@ -66,7 +72,11 @@ def boxes(op: Op, device: str) -> list[Box]:
 def merged(found: Iterable[Box]) -> list[Box]:
     """The same combinations in fewer boxes: those that differ in one attr are joined."""
     result = list(dict.fromkeys(found))
-    for axis in range(len(result[0]) if result else 0):
+    if len(result) < 2:
+        return result
+    if len(result[0]) == 1:
+        return [(frozenset().union(*(values for (values,) in result)),)]
+    for axis in range(len(result[0])):
         groups: dict[Box, frozenset[str]] = {}
         for box in result:
             rest = box[:axis] + box[axis + 1 :]
@@ -123,7 +133,7 @@ def describe(attrs: Iterable[Attr], found: Iterable[Box]) -> str:
             for attr, values in zip(attrs, box, strict=True)
             if values != allowed(attr)
         ]
-        texts.append(" with ".join(parts) or ("every allowed dtype" if attrs else ""))
+        texts.append(" with ".join(parts) or (EVERY_DTYPE if attrs else ""))
     return "; ".join(texts)
 
 
@@ -135,14 +145,24 @@ class Support(NamedTuple):
     other: str | None
     kernels: dict[str, frozenset[str]]
 
-    def rows(self) -> tuple[tuple[str, tuple[str, ...]], ...]:
+    def rows(self, ran: Measured) -> tuple[tuple[str, tuple[str, ...]], ...]:
         """Each dtype with its state on each device. The row for all other dtypes has no name."""
 
-        def cells(dtype: str) -> tuple[str, ...]:
-            return tuple("kernel" if dtype in served else "allowed" for served in self.kernels.values())
+        name = self.attr.name
 
-        rows = tuple((dtype, cells(dtype)) for dtype in self.dtypes)
-        return (*rows, ("", cells(self.other))) if self.other else rows
+        def cells(dtype: str) -> tuple[str, ...]:
+            return tuple(
+                "ran" if (device, dtype) in seen else "kernel" if dtype in served else "allowed"
+                for device, served in self.kernels.items()
+            )
+
+        seen = {(device, types[name]) for device, runs in ran.items() for types in runs if name in types}
+        listed = dtypes.ordered([*self.dtypes, *(dtype for _, dtype in seen)])
+        rows = tuple((dtype, cells(dtype)) for dtype in listed)
+        return (*rows, ("", self._other_cells())) if self.other else rows
+
+    def _other_cells(self) -> tuple[str, ...]:
+        return tuple("kernel" if self.other in served else "allowed" for served in self.kernels.values())
 
 
 class SupportTable(NamedTuple):
@@ -151,6 +171,12 @@ class SupportTable(NamedTuple):
     devices: dict[str, bool]
     attrs: tuple[Support, ...]
     joint: dict[str, list[Box]]
+
+    def states(self, ran: Measured) -> list[str]:
+        """Each device's state, for an op without type attrs."""
+        return [
+            "ran" if d in ran else "kernel" if served else "no kernel" for d, served in self.devices.items()
+        ]
 
 
 def support_table(op: Op) -> SupportTable:
@@ -185,16 +211,31 @@ def allowed_dtypes(op: Op) -> frozenset[str]:
     return frozenset(arg.dtype for arg in op.args if arg.dtype).union(*map(allowed, type_attrs(op)))
 
 
-def dtype_uses(op: Op) -> dict[str, Literal["fixed", "kernel", "allowed", "any"]]:
-    """How the op takes each dtype. `any` is a type variable without a limit, whatever its kernels."""
-    attrs = type_attrs(op)
-    named = frozenset().union(*(attr.allowed or () for attr in attrs))
-    served = frozenset().union(
-        *(values for device in ("CPU", "GPU") for box in boxes(op, device) for values in box)
-    )
-    uses: dict[str, Literal["fixed", "kernel", "allowed", "any"]] = {}
-    if any(attr.allowed is None for attr in attrs):
-        uses = dict.fromkeys(dtypes.ALL if op.kernels is None else served, "any")
-    uses.update({arg.dtype: "fixed" for arg in op.args if arg.dtype})
-    uses.update({dtype: "kernel" if dtype in served else "allowed" for dtype in named})
-    return uses
+def unserved(op: Op, device: str) -> dict[str, tuple[str, ...]]:
+    """For each attr with a limit, the allowed dtypes that no kernel has, on a device that has some."""
+    found = boxes(op, device)
+    missing = {
+        attr.name: dtypes.ordered(set(attr.allowed or ()).difference(*(box[axis] for box in found)))
+        for axis, attr in enumerate(type_attrs(op))
+    }
+    return {name: values for name, values in missing.items() if values and found}
+
+
+def forbidden(op: Op) -> dict[str, tuple[str, ...]]:
+    """For each attr, the dtypes that have a CPU or GPU kernel although the definition refuses them."""
+    registered = usable(op, "CPU") + usable(op, "GPU")
+    extra = {
+        attr.name: dtypes.ordered(
+            str(dtype)
+            for k in registered
+            for dtype in k.constraints.get(attr.name, ())
+            if dtype not in attr.allowed
+        )
+        for attr in type_attrs(op)
+        if attr.allowed is not None
+    }
+    return {name: values for name, values in extra.items() if values}
+
+
+def listing(found: Mapping[str, Iterable[str]]) -> str:
+    return "; ".join(f"{name} = {', '.join(values)}" for name, values in found.items())

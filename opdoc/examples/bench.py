@@ -14,17 +14,19 @@ from opdoc.sources.live import Installation
 SECONDS = 30
 _MEMORY = 8192 * MEGABYTE
 LOST = "lost"
+_BLAMED = re.compile(r"(?:\[Op:|\{\{node )([\w>]+?)(?:_\d+)?[\]}]")
 _NOISE = re.compile(r"\{\{function_node \S+\}\} *|\s*\[Op:\S+\].*|\s*\[\[.*?\]\]", re.DOTALL)
 
 
 class Outcome(NamedTuple):
-    """`error_kind` is the class of the exception, or `LOST` if the snippet aborted or hung."""
+    """`error_kind` is the class of the exception, or `LOST`. `blamed` is the op that the error names."""
 
     stdout: str = ""
     error_kind: str = ""
     error: str = ""
     runs: Sequence[Run] = ()
     kept: dict[str, list[Tensor]] = {}  # noqa: RUF012
+    blamed: str = ""
 
 
 class StoppedError(Exception):
@@ -69,7 +71,9 @@ class Bench:
             return Outcome(error_kind=error.kind, error=self._portable(f"{error.kind}: {error}"))
         kind, message = reply["error"] or ("", "")
         described = self._portable(f"{kind}: {_NOISE.sub('', message)}") if kind else ""
-        return Outcome(reply["stdout"], kind, described, [Run(**run) for run in reply["runs"]], reply["kept"])
+        runs = [Run(**run) for run in reply["runs"]]
+        blamed = _BLAMED.search(message)
+        return Outcome(reply["stdout"], kind, described, runs, reply["kept"], blamed[1] if blamed else "")
 
     def _portable(self, message: str) -> str:
         """One line, without this machine's paths."""

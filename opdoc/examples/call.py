@@ -99,10 +99,12 @@ class Call:
         definitions, expression = self.parts()
         variables = [_identifier(name) for name in self.variables()]
         outputs = [_identifier(arg.name, variables) for arg in self.op.outputs]
-        read = "session.run({})" if self.needs_graph else "{}.numpy()"
 
         def state(when: str) -> list[str]:
-            values = ", ".join(read.format(name) for name in variables[:3])
+            values = ", ".join(f"{name}.numpy()" for name in variables[:3])
+            if self.needs_graph:
+                listed = ", ".join(variables[:3])
+                values = f"*session.run([{listed}])" if len(variables) > 1 else f"session.run({listed})"
             label = ", ".join(variables[:3]) + " " if len(variables) > 1 else ""
             return [f'print("{label}{when}:", {values})'] if variables and self.shown is None else []
 

@@ -10,6 +10,7 @@ import numpy as np
 from opdoc.catalog import protos
 from opdoc.examples.cookbook import Reference
 from opdoc.model import Arg, Op
+from opdoc.runtime.results import Result
 from opdoc.worker import arrays
 
 Tensor = dict[str, Any]
@@ -57,6 +58,14 @@ def by_name(args: Sequence[Arg], tensors: Sequence[Tensor], attrs: Mapping[str, 
 
 def value(tensor: Tensor) -> Any:
     return arrays.unpack(tensor) if "data" in tensor else None
+
+
+def as_result(op: Op, run: Run) -> Result:
+    attrs = attr_values(op, run)
+    dtypes = {
+        arg.name: _dtypes(arg, attrs)[0] if arg.arity == "one" else _dtypes(arg, attrs) for arg in op.outputs
+    }
+    return Result(op.name, run.device, by_name(op.outputs, run.outputs, attrs), dict(dtypes), {})
 
 
 def signature(op: Op, run: Run) -> str | None:

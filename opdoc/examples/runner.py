@@ -1,23 +1,31 @@
 """Running many examples on several workers."""
 
+import contextlib
 import itertools
 import os
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
+from msgspec.structs import replace
+
+from opdoc.devices import Device
+from opdoc.errors import OpdocError, OpError
 from opdoc.example_model import Example
-from opdoc.examples import cookbook
-from opdoc.examples.bench import Bench
+from opdoc.examples import checks, cookbook, variations
+from opdoc.examples.bench import Bench, Outcome
 from opdoc.examples.plan import Plan, plan
 from opdoc.examples.settings import Settings
 from opdoc.examples.snippet import literal
 from opdoc.examples.verify import Verifier
 from opdoc.model import Op
 from opdoc.progress import Progress
+from opdoc.runtime.results import Result
+from opdoc.signature import native
 from opdoc.sources.live import Installation
+from opdoc.worker.environment import library_name
 
 _MAX_WORKERS = 4
 _OPS_PER_WORKER = 200
@@ -39,7 +47,7 @@ def run(
         if plans:
             verifier.bench.warm_up()
         for item in share:
-            results[item.op.name] = verifier.first_run(item)
+            results[item.op.name] = verifier.observed_run(item)[0]
             progress.update("Running examples", next(done), 2 * len(plans))
 
     def replays(verifier: Verifier, share: list[Plan]) -> None:
@@ -49,18 +57,56 @@ def run(
                 results[item.op.name] = verifier.replay(results[item.op.name])
             progress.update("Running examples", next(done), 2 * len(plans))
 
+    def vary(verifier: Verifier, share: list[Plan]) -> None:
+        for item in share:
+            results[item.op.name] = _varied(verifier, item, results[item.op.name], settings)
+            progress.update("Trying other dtypes", next(done) - 2 * len(plans), len(plans))
+
+    progress.update("Starting TensorFlow")
+    with _verifiers(installation, settings, count) as verifiers:
+        _on_each(verifiers, first_runs, shares)
+        _on_each(verifiers, replays, shares[1:] + shares[:1])
+        _on_each(verifiers, vary, shares)
+    return results
+
+
+def run_once(op: Op, installation: Installation, settings: Settings) -> tuple[str, str, Result]:
+    """Run an op's example now: its code, what it printed, and the op's outputs."""
+    with _verifiers(installation, settings, 1) as (verifier,):
+        item = plan(op, settings.device, cookbook.load(settings.recipes))
+        example, outcome = (item, Outcome()) if isinstance(item, Example) else verifier.observed_run(item)
+    if example.status == "skipped":
+        needs = native.signature(op, short=True).text
+        raise OpdocError(f"{op.name} has no example to run ({example.reason}). Give it values: {needs}")
+    if example.status == "failed":
+        raise OpError(f"The example of {op.name} failed: {example.reason}")
+    return example.code, example.stdout, checks.as_result(op, outcome.runs[-1])
+
+
+@contextlib.contextmanager
+def _verifiers(installation: Installation, settings: Settings, count: int) -> Iterator[list[Verifier]]:
     with tempfile.TemporaryDirectory(prefix="opdoc-", ignore_cleanup_errors=True) as scratch:
         benches = [Bench(installation, settings.device, Path(scratch)) for _ in range(count)]
-        verifiers = [Verifier(bench, settings.device, partial(_prelude, installation)) for bench in benches]
         try:
-            progress.update("Starting TensorFlow")
             benches[0].require_device()
-            _on_each(verifiers, first_runs, shares)
-            _on_each(verifiers, replays, shares[1:] + shares[:1])
+            yield [Verifier(bench, settings.device, partial(_prelude, installation)) for bench in benches]
         finally:
             for bench in benches:
                 bench.close()
-    return results
+
+
+def _varied(verifier: Verifier, item: Plan, example: Example, settings: Settings) -> Example:
+    if example.status != "verified":
+        return example
+    if settings.device == Device():
+        example = replace(
+            example, discrepancies=tuple(variations.registration_faults(verifier, item.op, item.call))
+        )
+    if item.call and example.ran and settings.dtypes:
+        example = variations.with_every_dtype(verifier, item.call, example)
+    if item.call and example.ran and settings.xla:
+        example = variations.against_xla(verifier, item.call, example)
+    return example
 
 
 def _on_each(
@@ -81,8 +127,8 @@ def _prelude(installation: Installation, op: Op) -> str:
         return ""
     module = op.python.wrapper.rpartition(".")[0] if op.python and op.python.wrapper else ""
     for path in installation.libraries:
-        if Path(path).name.split(".")[0].lstrip("_") == op.library:
-            return f"{module or 'library'} = tf.load_op_library({literal('./' + Path(path).name)})"
+        if library_name(path) == op.library:
+            return f"{op.library} = tf.load_op_library({literal('./' + Path(path).name)})"
     imports = [f"import {name}" for name in installation.imports if name.split(".")[0] == op.library]
     package, _, name = module.rpartition(".")
     return "\n".join(imports + [f"from {package} import {name}"] * bool(package))

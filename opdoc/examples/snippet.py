@@ -57,7 +57,8 @@ def fitted(line: str) -> str:
         else:
             lines[-1] += ","
             lines.append(indent + argument)
-    return "\n".join([head, *lines]) + tail
+    lines[-1] += tail
+    return "\n".join([head, *(fitted(part) if len(part) > WIDTH + 10 else part for part in lines)])
 
 
 def _split_call(line: str) -> tuple[str, list[str], str] | None:
@@ -72,7 +73,8 @@ def _split_call(line: str) -> tuple[str, list[str], str] | None:
         elif match[0] in (")", "]", "}") and opened:
             cuts = [*opened.pop(), match.start()]
             # An outer call that only wraps this one stays on the first line.
-            if not best or cuts[-1] - cuts[0] > (best[-1] - best[0]) * (1.5 if best[0] > cuts[0] else 1):
+            wraps = bool(best) and best[0] > cuts[0]
+            if not best or ((len(cuts) > 2 or not wraps) and cuts[-1] - cuts[0] > (best[-1] - best[0]) * (1 + wraps / 2)):
                 best = cuts
     if not best or best[-1] - best[0] < 10:
         return None
@@ -107,7 +109,7 @@ def complete(body: str, device: Device = Device(), *, rounded: bool = False) -> 
     used = [line for name, line in _IMPORTS.items() if re.search(rf"(?<![\w.]){re.escape(name)}\.", body)]
     body = "\n".join(map(fitted, body.split("\n")))
     # An interactive Python needs an empty line to end a block.
-    body = re.sub(r"(?m)^(\S.*:\n(?: .*\n)+)(?!else|elif|except|finally)(?=\S)", r"\1\n", body)
+    body = re.sub(r"(?m)^(\S.*:(?: +#.*)?\n(?: .*\n)+)(?!else|elif|except|finally)(?=\S)", r"\1\n", body)
     return "\n".join(dict.fromkeys(used + imports)) + f"\n\n{body}\n"
 
 

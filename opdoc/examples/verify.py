@@ -29,7 +29,7 @@ class Verifier(NamedTuple):
     def code(self, op: Op, body: str, *, device: Device | None = None, rounded: bool = False) -> str:
         return snippet.complete(snippet.lines(self.prelude(op), body), device or self.device, rounded=rounded)
 
-    def first_run(self, plan: Plan) -> Example:
+    def observed_run(self, plan: Plan) -> tuple[Example, Outcome]:
         """`verified` here still awaits `replay`."""
         op = plan.op
         code = self.code(op, plan.body)
@@ -40,6 +40,10 @@ class Verifier(NamedTuple):
                 op, body, rounded=bool(re.search(rf"\[[^\]]*(?:{_LONG_NUMBER.pattern})", outcome.stdout))
             )
             outcome = self.bench.run(code, watch=op.name, fresh="shared_name" in code)
+        return self._verdict(plan, code, outcome), outcome
+
+    def _verdict(self, plan: Plan, code: str, outcome: Outcome) -> Example:
+        op = plan.op
         example = Example(op.name, "failed", str(self.device), code, outcome.stdout)
         if plan.guessed and (outcome.error or not (outcome.runs and checks.informative(outcome.runs[0]))):
             return Example(op.name, "skipped", str(self.device), reason=NO_RECIPE)

@@ -1,10 +1,11 @@
 """Haddock's shape with TensorFlow's own names: `Assign :: TensorType T => Ref T -> Tensor T -> Ref T`."""
 
 import json
+from functools import lru_cache
 
 from opdoc import dtypes
-from opdoc.model import Arg, Attr, Op, TypeVariable, Value
-from opdoc.signature.tokens import Row, Signature, Token, Tokens, build, joined, table, term
+from opdoc.model import Arg, Arity, Attr, Op, TypeVariable, Value
+from opdoc.signature.tokens import Row, Signature, Token, Tokens, build, joined, table, term, text_of
 
 
 def signature(op: Op, *, short: bool = False) -> Signature:
@@ -25,12 +26,21 @@ def signature(op: Op, *, short: bool = False) -> Signature:
 
 
 def arg_type(arg: Arg) -> Tokens:
-    element = Token(arg.dtype, "dtype", arg.dtype) if arg.dtype else Token(arg.type_attr or "", "variable")
-    if arg.arity == "mixed":
+    return _tensor_type(arg.arity, arg.dtype, arg.type_attr, arg.ref)
+
+
+def type_text(part: Arg | Attr) -> str:
+    return text_of(arg_type(part) if isinstance(part, Arg) else attr_type(part))
+
+
+@lru_cache(maxsize=2048)
+def _tensor_type(arity: Arity, dtype: str | None, variable: str | None, ref: bool) -> Tokens:
+    element = Token(dtype, "dtype", dtype) if dtype else Token(variable or "", "variable")
+    if arity == "mixed":
         tensors = build(term("TensorList"), " ", element)
-        return build(term("Ref"), " (", tensors, ")") if arg.ref else tensors
-    tensor = build(term("Ref" if arg.ref else "Tensor"), " ", element)
-    return build(term("[", "list"), tensor, term("]", "list")) if arg.arity == "list" else tensor
+        return build(term("Ref"), " (", tensors, ")") if ref else tensors
+    tensor = build(term("Ref" if ref else "Tensor"), " ", element)
+    return build(term("[", "list"), tensor, term("]", "list")) if arity == "list" else tensor
 
 
 def attr_type(attr: Attr, constrained_elsewhere: bool = False) -> Tokens:
@@ -43,6 +53,7 @@ def attr_type(attr: Attr, constrained_elsewhere: bool = False) -> Tokens:
     return build("[", item, "]") if attr.is_list else item
 
 
+@lru_cache(maxsize=2048)
 def _constraint(variable: TypeVariable, short: bool) -> Tokens:
     name = Token(variable.name, "variable")
     if variable.allowed is None:

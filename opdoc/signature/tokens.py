@@ -31,19 +31,17 @@ class Signature(NamedTuple):
     rows: tuple[Row, ...]
 
     @property
-    def tokens(self) -> Tokens:
-        """Everything after the name, on one line."""
-        line: list[Token] = []
-        for row in self.rows:
-            line += (Token(_spaced(row.lead)), *row.tokens, Token(row.close))
-        return tuple(token for token in line if token.text)
-
-    @property
     def text(self) -> str:
-        return self.name + "".join(token.text for token in self.tokens)
+        rows = (f"{spaced(row.lead)}{text_of(row.tokens)}{row.close}" for row in self.rows)
+        return self.name + "".join(rows)
 
 
-def _spaced(lead: str) -> str:
+def text_of(tokens: Tokens) -> str:
+    return "".join([token.text for token in tokens])
+
+
+def spaced(lead: str) -> str:
+    """A row's lead, as it stands in a signature on one line."""
     return ", " if lead == "," else f" {lead}" if lead.endswith("(") else f" {lead} "
 
 
@@ -73,7 +71,7 @@ def table(context: Sequence[Tokens], arguments: Sequence[Row], results: Sequence
     rows = list(_grouped("::", [Row("", tokens) for tokens in context]))
     lead = "=>" if context else "::"
     for argument in arguments:
-        rows.append(argument._replace(lead=lead))
+        rows.append(Row(lead, argument.tokens, argument.part))
         lead = "->"
     return (*rows, *_grouped(lead, results))
 

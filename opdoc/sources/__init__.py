@@ -52,6 +52,8 @@ def load(
         for library in libraries:
             if not os.path.isfile(library):
                 raise OpdocError(f"--load-library {library}: there is no such file.")
+        if len({os.path.basename(library) for library in libraries}) < len(libraries):
+            raise OpdocError("--load-library: two libraries have the same file name.")
         installation = Installation(python, tuple(map(os.path.abspath, libraries)), tuple(imports))
         return Loaded(installation.catalog(progress), installation.catalog_key, installation)
     if libraries or imports:
@@ -80,6 +82,15 @@ def _load_file(path: Path) -> Loaded:
     content = hashlib.sha256(read_file(path, MAX_CATALOG_BYTES)).hexdigest()
     key = cache.digest(path.name, content, cache.code_digest("catalog/*.*", "files.py", "documents.py"))
     return Loaded(cache.cached("catalogs", key, Catalog, read), key, None)
+
+
+def custom_only(catalog: Catalog) -> Catalog:
+    ops = tuple(op for op in catalog.ops if op.library)
+    if not ops:
+        raise OpdocError(
+            f"{catalog.source.name} has no custom ops. Load some with --load-library or --import."
+        )
+    return Catalog(catalog.source, ops)
 
 
 def is_live(source: str) -> bool:

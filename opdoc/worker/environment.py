@@ -6,6 +6,7 @@ import gc
 import importlib
 import importlib.util
 import os
+import re
 import sys
 from typing import Any
 
@@ -67,21 +68,19 @@ def load(libraries: list[str], imports: list[str]) -> None:
     """Import TensorFlow and the custom ops."""
     gc.disable()  # Importing makes millions of objects that stay, so scanning them is wasted.
     try:
-        import tensorflow as tf
+        import tensorflow  # noqa: F401
     except Exception as error:
         raise LoadError(f"importing TensorFlow failed: {type(error).__name__}: {error}") from None
     if libraries or imports:
-        _load_custom_ops(tf, libraries, imports)
+        _load_custom_ops(libraries, imports)
     gc.freeze()
     gc.enable()
 
 
-def _load_custom_ops(tf: Any, libraries: list[str], imports: list[str]) -> None:
+def _load_custom_ops(libraries: list[str], imports: list[str]) -> None:
     sys.path.append(os.getcwd())
     known = {op.name for op in op_list().op}
-    steps = [
-        (tf.load_op_library, path, os.path.basename(path).split(".")[0].lstrip("_")) for path in libraries
-    ]
+    steps: list[tuple[Any, str, str]] = [(_load_library, path, library_name(path)) for path in libraries]
     steps += [(importlib.import_module, module, module.split(".")[0]) for module in imports]
     for loader, target, label in steps:
         try:
@@ -90,3 +89,21 @@ def _load_custom_ops(tf: Any, libraries: list[str], imports: list[str]) -> None:
             raise LoadError(f"loading {target} failed: {error}") from None
         ORIGINS.update({op.name: label for op in op_list().op if op.name not in known})
         known.update(ORIGINS)
+
+
+def library_name(path: str) -> str:
+    """`zero_out` for `lib/_zero_out.so`: the ops' category, and the library's variable in snippets."""
+    name = re.sub(r"\W", "_", os.path.basename(path).split(".")[0]).lstrip("_")
+    return name if name.isidentifier() else "library_" + name
+
+
+def _load_library(path: str) -> None:
+    """TensorFlow knows a loaded library by the text of its path, so use the one that snippets will."""
+    import tensorflow as tf
+
+    here = os.getcwd()
+    os.chdir(os.path.dirname(path))
+    try:
+        tf.load_op_library("./" + os.path.basename(path)).__name__ = library_name(path)
+    finally:
+        os.chdir(here)

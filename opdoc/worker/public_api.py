@@ -150,7 +150,8 @@ def _members(prefix: str, module: Any, depth: int) -> Iterator[tuple[str, Any]]:
 
 
 def _is_api_module(module: Any) -> bool:
-    return "Lazy" not in type(module).__name__ and "._api." in str(vars(module).get("__name__"))
+    name = str(vars(module).get("__name__"))
+    return "Lazy" not in type(module).__name__ and ("._api." in name or ".compat.v1." in name)
 
 
 def _methods(path: str, cls: type) -> Iterator[tuple[str, Any]]:

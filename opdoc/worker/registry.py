@@ -19,6 +19,9 @@ def read(imports: list[str]) -> dict[str, object]:
     from tensorflow.python.framework import kernels, ops
 
     op_list = environment.op_list()
+    # Before 2.4, these register the gradients of `If`, `Case` and `While` only when first used.
+    for module in ("cond_v2", "while_v2"):
+        importlib.import_module(f"tensorflow.python.ops.{module}")
     gradients = {
         name: "registered" if ops._gradient_registry.lookup(name) else "not_differentiable"
         for name in ops._gradient_registry.list()
@@ -31,6 +34,7 @@ def read(imports: list[str]) -> dict[str, object]:
     kernel_list = kernels.get_all_registered_kernels()
 
     found = wrappers.find({op.name for op in op_list.op})
+    library_modules = wrappers.library_modules(imports)
     _import_dataset_transformations()
     roots = {"tf": tf, "tf.compat.v1": tf.compat.v1, **{name: sys.modules[name] for name in imports}}
     exported, friendly = public_api.find(roots, found)
@@ -43,7 +47,7 @@ def read(imports: list[str]) -> dict[str, object]:
         "kernel_list": kernel_list.SerializeToString(),
         "gradients": gradients,
         "libraries": environment.ORIGINS,
-        "wrappers": {name: wrappers.describe(wrapper) for name, wrapper in found.items()},
+        "wrappers": {name: wrappers.describe(wrapper, library_modules) for name, wrapper in found.items()},
         "raw_ops": dir(tf.raw_ops),
         "exported": exported,
         "friendly": friendly,

@@ -41,11 +41,24 @@ def find(op_names: Collection[str]) -> dict[str, Any]:
     return found
 
 
-def describe(wrapper: Any) -> dict[str, object]:
+def library_modules(imports: list[str]) -> dict[str, str]:
+    """`tf.load_op_library` names its module by a hash. This finds where a package keeps each of them."""
+    packages = {name.split(".")[0] for name in imports}
+    found: dict[str, str] = {}
+    for name, module in sorted(sys.modules.copy().items()):
+        if name.split(".")[0] in packages and module is not None:
+            for attribute, value in sorted(vars(module).items()):
+                if type(value) is types.ModuleType and "_IS_TENSORFLOW_PLUGIN" in vars(value):
+                    found.setdefault(value.__name__, f"{name}.{attribute}")
+    return found
+
+
+def describe(wrapper: Any, library_modules: dict[str, str]) -> dict[str, object]:
     function = unwrap(wrapper)
     code = function.__code__
+    module = function.__globals__["__name__"].replace("tensorflow_core.", "tensorflow.")
     return {
-        "module": function.__globals__["__name__"].replace("tensorflow_core.", "tensorflow."),
+        "module": library_modules.get(module, module),
         "function": function.__name__,
         "parameters": list(code.co_varnames[: code.co_argcount - 1]),
         "docstring": function.__doc__ or "",

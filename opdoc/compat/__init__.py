@@ -1,0 +1,1 @@
+"""Compatibility: diffs and histories of the op API, model checks, and errors explained."""

@@ -1,0 +1,166 @@
+"""An example again with other dtypes and through XLA, and where TensorFlow then contradicts itself."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from msgspec.structs import replace
+
+from opdoc import dtypes, kernels
+from opdoc.example_model import Discrepancy, DiscrepancyKind, Example
+from opdoc.examples import checks
+from opdoc.examples.bench import LOST, Outcome
+from opdoc.examples.call import Call
+from opdoc.examples.snippet import lines, literal
+from opdoc.examples.verify import Verifier, types_of
+from opdoc.model import Op
+
+Types = dict[str, str]
+
+_NO_KERNEL = re.compile(r"Could not find device for node|No OpKernel was registered|No registered")
+_NOT_ALLOWED = re.compile(r"not in (the )?list of allowed values")
+# A complaint about the dtype itself. Any other error may be a fault of our converted values.
+_ABOUT_THE_DTYPE = re.compile(
+    r"(?i)(unsupported|unhandled|unexpected|invalid|incompatible) (\w+ )?(data ?|d)?type|signature mismatch"
+    r"|type\b.* (not |un)(supported|implemented)|not (supported|implemented) for|expected_dtype"
+)
+# These may rightly differ under XLA: they are random, or free in sign, order, padding or unused outputs.
+_UNSPECIFIED = re.compile(
+    r"Random|Stateless|Shuffle|Multinomial|Svd|Qr|Eig|NonMaxSuppression|FusedBatchNorm|^Empty|ApproxTopK"
+)
+
+
+def registration_faults(verifier: Verifier, op: Op, call: Call | None) -> Iterator[Discrepancy]:
+    """Snippets that show an allowed dtype without a kernel, and a kernel for a dtype that is not allowed."""
+    faults: list[tuple[DiscrepancyKind, dict[str, tuple[str, ...]], re.Pattern[str]]] = [
+        (
+            "no-kernel",
+            kernels.unserved(op, "CPU"),
+            _NO_KERNEL,
+        ),
+        ("forbidden-kernel", kernels.forbidden(op), _NOT_ALLOWED),
+    ]
+    for kind, found, symptom in faults:
+        if not found:
+            continue
+        message = kernels.listing(found)
+        name, values = next(iter(found.items()))
+        if call and not call.is_compiled and not getattr(op.attr(name), "is_list", False):
+            code = verifier.code(op, call.with_types({name: values[0]}).show().script())
+            outcome = verifier.bench.run(code)
+            if symptom.search(outcome.error) and outcome.blamed in (op.name, ""):
+                yield Discrepancy(
+                    kind, message, code, re.split(r" All kernels| Registered| ; NodeDef", outcome.error)[0]
+                )
+                continue
+        code = verifier.code(
+            op,
+            _registry_listing(op, name, ("CPU",) if kind == "no-kernel" else ("CPU", "GPU")),
+        )
+        outcome = verifier.bench.run(code)
+        if not outcome.error:
+            yield Discrepancy(kind, message, code, outcome.stdout)
+
+
+def _registry_listing(op: Op, attr: str, devices: tuple[str, ...]) -> str:
+    return f"""
+        from tensorflow.python.framework import kernels
+        print("kernels for:", sorted({{
+            tf.as_dtype(dtype).name
+            for kernel in kernels.get_registered_kernels_for_op({literal(op.name)}).kernel
+            for limit in kernel.constraint
+            if kernel.device_type in {literal([*devices, "DEFAULT"])} and limit.name == {literal(attr)}
+            for dtype in limit.allowed_values.list.type
+        }}))
+    """
+
+
+def with_every_dtype(verifier: Verifier, call: Call, example: Example) -> Example:
+    """Run the call once for each dtype of each type attr that has a kernel."""
+    op, ran, base = call.op, list(example.ran), example.ran[-1]
+    failures: list[tuple[Types, str, Outcome]] = []
+    for types in _combinations(op, verifier.device.kind, base):
+        if types in ran:
+            continue
+        changes = {name: dtype for name, dtype in types.items() if base.get(name) != dtype}
+        code = verifier.code(op, call.with_types(changes).show().script())
+        outcome = verifier.bench.run(code, watch=op.name)
+        if any(types_of(op, run) == types and not checks.signature(op, run) for run in outcome.runs):
+            ran += [types] * (not verifier.misplaced(outcome))
+        elif _ABOUT_THE_DTYPE.search(outcome.error) and (
+            outcome.blamed == op.name or outcome.error_kind == LOST
+        ):
+            failures.append((changes, code, outcome))
+    found = example.discrepancies
+    if failures:
+        failed = "; ".join(_text(changes) for changes, _, _ in failures)
+        _, code, outcome = failures[0]
+        found += (
+            Discrepancy(
+                "kernel-fails", f"{failed}: a kernel is registered, but it fails", code, outcome.error
+            ),
+        )
+    return replace(example, ran=tuple(ran), discrepancies=found)
+
+
+def _text(types: Mapping[str, str]) -> str:
+    return " with ".join(f"{name} = {dtype}" for name, dtype in types.items())
+
+
+def _combinations(op: Op, device: str, base: Types) -> Iterator[Types]:
+    """For each dtype of each attr, the combination with a kernel that is nearest to `base`."""
+    attrs, found = kernels.type_attrs(op), kernels.boxes(op, device)
+    for axis, attr in enumerate(attrs):
+        served = dtypes.ordered(dtype for box in found for dtype in box[axis] if dtype not in dtypes.HANDLES)
+        for dtype in () if attr.is_list else served:
+            options = [
+                {
+                    other.name: dtype if other is attr else _nearest(base.get(other.name), values)
+                    for other, values in zip(attrs, box, strict=True)
+                    if not other.is_list
+                }
+                for box in found
+                if dtype in box[axis]
+            ]
+            yield max(options, key=lambda types: len(types.items() & base.items()))
+
+
+def _nearest(dtype: str | None, values: frozenset[str]) -> str:
+    return dtype if dtype in values else dtypes.ordered(values)[0]
+
+
+def against_xla(verifier: Verifier, call: Call, example: Example) -> Example:
+    """Compare the kernel with XLA, on the example's dtypes and, where it differs, on float32."""
+    op = call.op
+    if call.needs_graph or call.variables() or op.stateful or _UNSPECIFIED.search(op.name):
+        return example
+    own = example.ran[-1]
+    variants = [(own, call)]
+    if own.get("T", "float32") != "float32":
+        variants.append((own | {"T": "float32"}, call.with_types({"T": "float32"})))
+    for types, variant in variants:
+        devices = (verifier.device.kind, f"XLA_{verifier.device.kind}_JIT")
+        if not all(kernels.has_kernel(op, device, types) for device in devices):
+            continue
+        code = verifier.code(op, _side_by_side(variant), rounded=True)
+        outcome = verifier.bench.run(code, keep=("plain", "compiled"))
+        if outcome.error or not all("data" in tensor for tensor in outcome.kept["plain"]):
+            continue
+        if checks.agree(outcome.kept["plain"], outcome.kept["compiled"]):
+            passed = (*example.checks, "xla") if types is own else example.checks
+            example = replace(example, checks=passed, compiled=(*example.compiled, types))
+        else:
+            message = f"{_text(types) or 'its example'}: XLA and the {devices[0]} kernel disagree"
+            fault = Discrepancy("xla-differs", message, code, outcome.stdout)
+            example = replace(example, discrepancies=(*example.discrepancies, fault))
+    return example
+
+
+def _side_by_side(call: Call) -> str:
+    definitions, expression = call.parts()
+    return lines(
+        definitions,
+        f"def run():\n    return {expression}",
+        "plain, compiled = run(), tf.function(run, jit_compile=True, autograph=False)()",
+        'print("kernel:", plain)',
+        'print("XLA:", compiled)',
+    )

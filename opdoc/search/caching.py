@@ -1,0 +1,18 @@
+"""The index of a catalog, built once."""
+
+from collections.abc import Collection
+
+from opdoc import cache
+from opdoc.model import Catalog
+from opdoc.search.index import Index
+
+
+def cached_index(catalog: Catalog, catalog_key: str, with_example: Collection[str] = ()) -> Index:
+    def build() -> Index:
+        from opdoc.search.indexing import build_index
+
+        return build_index(catalog, with_example)
+
+    code = cache.code_digest("search/*.py", "signature/*.py", "kernels.py", "lookup.py")
+    key = cache.digest(catalog_key, len(catalog.ops), code, sorted(with_example))
+    return cache.cached("indexes", key, Index, build)
