@@ -2,16 +2,15 @@
 
 import gc
 import io
-import os
 import signal
 import sys
 from typing import Any
 
 import click
 
-from opdoc.commands import catalog, options, search, site
+from opdoc.commands import catalog, compat, models, options, run, search, site
 from opdoc.errors import OpdocError
-from opdoc.render.console import printable
+from opdoc.render.console import discard_output, printable
 from opdoc.version import __version__
 
 
@@ -31,9 +30,7 @@ class _Group(click.Group):
         except KeyboardInterrupt:
             sys.exit(128 + signal.SIGINT)
         except OSError as error:
-            os.dup2(
-                os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno()
-            )  # Or the flush at exit fails again.
+            discard_output()
             if isinstance(error, BrokenPipeError):
                 sys.exit(0)
             _fail(
@@ -63,7 +60,21 @@ def cli() -> None:
     """
 
 
-for command in (site.build, site.serve, search.search, search.show, catalog.dump):
+for command in (
+    site.build,
+    site.serve,
+    search.search,
+    search.show,
+    run.run,
+    run.examples,
+    models.check,
+    models.explain,
+    compat.diff,
+    compat.history,
+    compat.versions,
+    compat.rules,
+    catalog.dump,
+):
     cli.add_command(command)
 
 

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar
 
 import click
@@ -24,6 +25,13 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 style = click.option(
     "--style", type=click.Choice(["native", "haskell"]), default="native", help="The notation of signatures."
 )
+device = click.option(
+    "--device", default="cpu", metavar="DEVICE", help="cpu (the default), gpu, gpu:1 and so on."
+)
+recipes = click.option(
+    "--recipes", type=Path, multiple=True, metavar="FILE", help="A Python file with recipes for your ops."
+)
+only_custom = click.option("--only-custom", is_flag=True, help="Leave out TensorFlow's own ops.")
 _libraries = click.option(
     "--load-library", "libraries", multiple=True, metavar="FILE", help="Load custom ops from a library."
 )

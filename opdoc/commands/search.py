@@ -1,11 +1,13 @@
 """`opdoc search` and `opdoc show`."""
 
+import re
 import sys
 from itertools import islice
+from pathlib import Path
 
 import click
 
-from opdoc import cache, sources
+from opdoc import sources
 from opdoc.commands import options
 from opdoc.commands.options import Strings
 from opdoc.render import console, wording
@@ -58,20 +60,19 @@ def search(
     query: Strings, source: str, limit: int, as_json: bool, libraries: Strings, imports: Strings
 ) -> None:
     """Find ops by name, meaning or type."""
+    from opdoc.examples.settings import Settings, examples_for
     from opdoc.search import ranking
-    from opdoc.search.index import Index
+    from opdoc.search.caching import cached_index
 
     text = " ".join(query)
     with console.StderrProgress() as progress:
         loaded = sources.load(source, libraries, imports, progress)
 
-        def build() -> Index:
-            from opdoc.search.indexing import build_index
-
-            return build_index(loaded.catalog)
-
-        key = cache.digest(loaded.key, cache.code_digest("search/*.py", "signature/*.py", "kernels.py"))
-        index = cache.cached("indexes", key, Index, build)
+        verified: list[str] = []
+        if re.search(r"(?i)has:\S*example", text):
+            found = examples_for(loaded.catalog.ops, loaded, Settings(), progress)
+            verified = [example.op for example in found if example.status == "verified"]
+        index = cached_index(loaded.catalog, loaded.key, verified)
     results = ranking.search(index, text)
     entries = [index.ops[position] for position in results.ops[: limit or None]]
     if results.note:
@@ -101,19 +102,33 @@ def search(
 @options.source
 @options.style
 @options.as_json
+@options.recipes
 @options.custom_ops
-def show(name: str, source: str, style: Style, as_json: bool, libraries: Strings, imports: Strings) -> None:
+def show(
+    name: str,
+    source: str,
+    style: Style,
+    as_json: bool,
+    recipes: tuple[Path, ...],
+    libraries: Strings,
+    imports: Strings,
+) -> None:
     """Print an op's page."""
     from opdoc.catalog import store
     from opdoc.catalog.relatives import Families
+    from opdoc.examples.settings import Settings, cached_examples
     from opdoc.lookup import find_op
     from opdoc.render.terminal_op import op_page
     from opdoc.signature import signatures
 
     with console.StderrProgress() as progress:
-        catalog = sources.load(source, libraries, imports, progress).catalog
+        loaded = sources.load(source, libraries, imports, progress)
+    catalog = loaded.catalog
     op = find_op(catalog, name)
     if as_json:
         console.write_json(store.op_document(op) | {"signature": signatures(op, style)[0].text})
     else:
-        op_page(op, catalog.source, style, Families(catalog.ops).relatives(op.name)).print()
+        example = cached_examples(loaded, Settings(recipes=recipes)).get(op.name)
+        op_page(op, catalog.source, style, Families(catalog.ops).relatives(op.name), example).print()
+        if loaded.installation and not example and op.visibility == "public":
+            progress.note(f"Its example shows here once it has run: opdoc examples {op.name}")

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import click
 
-from opdoc import sources
 from opdoc.commands import options
 from opdoc.commands.options import Strings
 from opdoc.files import MEGABYTE
@@ -24,34 +23,56 @@ from opdoc.signature import Style
 @click.argument("source", default="installed")
 @click.option("-o", "--output", "folder", type=Path, default="site", metavar="DIR", help="Default: site.")
 @click.option("--no-examples", is_flag=True, help="Run no op.")
+@click.option(
+    "--examples",
+    "example_files",
+    type=Path,
+    multiple=True,
+    metavar="FILE",
+    help="Merge in results of `opdoc examples`.",
+)
 @options.style
 @click.option("--title", help="The site's title.")
 @click.option(
     "--site-url", metavar="URL", help="Where the site is published, for canonical links and a sitemap."
 )
+@click.option(
+    "--templates", type=Path, metavar="DIR", help="A folder whose files override opdoc's templates."
+)
+@options.only_custom
+@options.recipes
 @options.custom_ops
 def build(
     source: str,
     folder: Path,
     no_examples: bool,
+    example_files: tuple[Path, ...],
     style: Style,
     title: str | None,
     site_url: str | None,
+    templates: Path | None,
+    only_custom: bool,
+    recipes: tuple[Path, ...],
     libraries: Strings,
     imports: Strings,
 ) -> None:
     """Build the reference site and its JSON indexes."""
     from opdoc.render.site import output
     from opdoc.render.site.build import build_site
-    from opdoc.render.site.pages import Reference
+    from opdoc.render.site.reference import Request, gather
 
     start = time.monotonic()
     output.check(folder)
     with console.StderrProgress() as progress:
-        catalog = sources.load(source, libraries, imports, progress).catalog
-        size = build_site(Reference(catalog, style), folder, title, site_url, progress)
+        request = Request(
+            source, libraries, imports, only_custom, not no_examples, example_files, recipes, style, templates
+        )
+        reference = gather(request, progress)
+        size = build_site(reference, folder, title, site_url, progress)
+    catalog, best = reference.catalog, [results[0] for results in reference.examples.values()]
+    examples = f"; examples: {wording.tally(best)}" * bool(best)
     console.write_text(
-        f"Built {wording.count(len(catalog.ops), 'op page')} for {catalog.source.name} "
+        f"Built {wording.count(len(catalog.ops), 'op page')} for {catalog.source.name}{examples} "
         f"({size / MEGABYTE:.0f} MB, {time.monotonic() - start:.0f} s): {folder / 'index.html'}"
     )
 

@@ -63,6 +63,11 @@ def write_bytes(data: bytes) -> None:
     sys.stdout.buffer.flush()
 
 
+def discard_output() -> None:
+    """After a write has failed, keep the flush at exit from failing again."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 def write_json(value: object) -> None:
     write_bytes(msgspec.json.format(msgspec.json.encode(value), indent=2) + b"\n")
 

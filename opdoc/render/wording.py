@@ -1,10 +1,13 @@
 """The words in which the site and the terminal both state an op's facts."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from opdoc import kernels
+from opdoc.catalog import releases
 from opdoc.catalog.relatives import Relative
+from opdoc.compat.since import Since
+from opdoc.example_model import Example
 from opdoc.model import Arg, Attr, Op, Source
 from opdoc.signature.native import minimum_text, value_text
 
@@ -112,3 +115,48 @@ def grouped_relatives(relatives: Iterable[Relative]) -> dict[str, list[str]]:
     for relation, name in relatives:
         groups[relation].append(name)
     return groups
+
+
+_CHECKS = {
+    "signature": "its outputs agree with the signature",
+    "replay": "a second process printed the same",
+    "numpy": "an independent NumPy reference agrees",
+    "xla": "XLA agrees",
+    "cpu": "the CPU agrees",
+}
+
+
+def verification(example: Example, source: Source) -> str:
+    passed = "; ".join(_CHECKS[check] for check in example.checks)
+    return f"Verified on {source.name}, {example.device}: {passed}."
+
+
+def without_example(example: Example) -> str:
+    outcome = "The example failed" if example.status == "failed" else "No example"
+    return f"{outcome} on {example.device}: {(example.reason or '').rstrip('.')}."
+
+
+def tally(examples: Iterable[Example]) -> str:
+    counts = Counter(example.status for example in examples)
+    return f"{counts['verified']:,} verified, {counts['failed']:,} failed, {counts['skipped']:,} skipped"
+
+
+def measured(examples: Iterable[Example]) -> kernels.Measured:
+    ran = defaultdict(list)
+    for example in examples:
+        kind = example.device.partition(":")[0]
+        for device, runs in ((kind, example.ran), (f"XLA_{kind}_JIT", example.compiled)):
+            for types in runs:
+                ran[device].append(types)
+    return dict(ran)
+
+
+def first_release(since: Since) -> str:
+    first = since.releases[0]
+    return f"{first} or earlier" if first == next(iter(releases.sources())) else first
+
+
+def additions(added: Iterable[tuple[str, tuple[str, ...]]]) -> str:
+    return "; ".join(
+        f"{name} = {', '.join(values)}" if values else f"the attr {name}" for name, values in added
+    )

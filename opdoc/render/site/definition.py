@@ -1,7 +1,10 @@
 """An op's definition as the lines of a text proto, with each value typed so that it can be a link."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Literal, NamedTuple
+
+from msgspec.structs import replace
 
 from opdoc import dtypes
 from opdoc.catalog import normalize, protos, values
@@ -16,6 +19,11 @@ class Line(NamedTuple):
     value: str = ""
     kind: Literal["plain", "string", "op", "dtype", "attr", "attr-use"] = "plain"
     target: str = ""
+
+    @property
+    def is_local(self) -> bool:
+        """Whether the line links to its own op, or is linked to from there."""
+        return self.kind in ("op", "attr", "attr-use")
 
 
 def lines(op: Op) -> list[Line]:
@@ -40,25 +48,31 @@ def _op(op: Op) -> Iterator[Line]:
     yield Line(1, "name", _quoted(op.name), "op")
     for key, args in (("input_arg", op.inputs), ("output_arg", op.outputs)):
         for arg in args:
-            yield from _block(1, key, _arg(arg, prose))
+            yield from _part(key, arg if prose else replace(arg, description=""))
     for attr in op.attrs:
-        yield from _block(1, "attr", _attr(attr, prose))
-    yield from _strings(1, prose, summary=op.summary, description=op.description)
+        yield from _part("attr", attr if prose else replace(attr, description=""))
+    if prose:
+        yield from _strings(1, summary=op.summary, description=op.description)
     if op.deprecation:
         version = Line(2, "version", str(op.deprecation.version))
-        explanation = _strings(2, True, explanation=op.deprecation.explanation)
+        explanation = _strings(2, explanation=op.deprecation.explanation)
         yield from _block(1, "deprecation", iter((version, *explanation)))
     yield from (Line(1, field, "true") for flag, field in normalize.FLAGS.items() if getattr(op, flag))
     yield from _extra(1, "OpDef", op.extra)
 
 
-def _strings(depth: int, wanted: bool, **texts: str) -> Iterator[Line]:
-    return (Line(depth, key, _quoted(text), "string") for key, text in texts.items() if text and wanted)
+@lru_cache(maxsize=8192)
+def _part(key: str, part: Arg | Attr) -> tuple[Line, ...]:
+    return tuple(_block(1, key, _arg(part) if isinstance(part, Arg) else _attr(part)))
 
 
-def _arg(arg: Arg, prose: bool) -> Iterator[Line]:
-    yield from _strings(2, True, name=arg.name)
-    yield from _strings(2, prose, description=arg.description)
+def _strings(depth: int, **texts: str) -> Iterator[Line]:
+    return (Line(depth, key, _quoted(text), "string") for key, text in texts.items() if text)
+
+
+def _arg(arg: Arg) -> Iterator[Line]:
+    yield from _strings(2, name=arg.name)
+    yield from _strings(2, description=arg.description)
     if arg.dtype:
         yield _value(2, arg.dtype, "type")
     type_key = "type_list_attr" if arg.arity == "mixed" else "type_attr"
@@ -70,9 +84,9 @@ def _arg(arg: Arg, prose: bool) -> Iterator[Line]:
     yield from _extra(2, "OpDef.ArgDef", arg.extra)
 
 
-def _attr(attr: Attr, prose: bool) -> Iterator[Line]:
+def _attr(attr: Attr) -> Iterator[Line]:
     yield Line(2, "name", _quoted(attr.name), "attr", attr.name)
-    yield from _strings(2, True, type=attr.type)
+    yield from _strings(2, type=attr.type)
     extra = list(_extra(2, "OpDef.AttrDef", attr.extra))
     in_extra = {line.key.partition(" ")[0] for line in extra}
     for key, value in (("default_value", attr.default), ("allowed_values", attr.allowed)):
@@ -83,7 +97,7 @@ def _attr(attr: Attr, prose: bool) -> Iterator[Line]:
                 yield Line(2, "} }")
             else:
                 yield from _block(2, key, iter([_value(3, value, attr.type)]))
-    yield from _strings(2, prose, description=attr.description)
+    yield from _strings(2, description=attr.description)
     if attr.minimum is not None:
         yield Line(2, "has_minimum", "true")
         yield Line(2, "minimum", str(attr.minimum))

@@ -10,14 +10,14 @@ from markupsafe import escape
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.nav import Navigation
 
-from opdoc.render.site.pages import Page
+from opdoc.render.site.site import Page
 
 _SLOT = re.compile(r"OPDOC-SLOT-([a-z]+)-")
 
 
 class Frame:
     def __init__(
-        self, template: Path, env: jinja2.Environment, config: MkDocsConfig, nav: Navigation, standalone: bool
+        self, template: Path, env: jinja2.Environment, config: MkDocsConfig, nav: Navigation, **switches: bool
     ) -> None:
         slots = {
             name: f"OPDOC-SLOT-{name}-" for name in ("title", "description", "body", "root", "canonical")
@@ -32,9 +32,9 @@ class Frame:
             pages=[],
             page=None,
             slot=slots,
-            standalone=standalone,
+            **switches,
         )
-        self._parts = _SLOT.split(re.sub(r"\n\s+", "\n", html) if standalone else html)
+        self._parts = _SLOT.split(re.sub(r"\n\s+", "\n", html) if switches["standalone"] else html)
         self._site_url = config.site_url or ""
 
     def around(self, page: Page, url: str, depth: int) -> str:

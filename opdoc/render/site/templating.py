@@ -1,6 +1,6 @@
 """The Jinja environment, and the filters with which templates turn the model into links."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -8,13 +8,13 @@ import jinja2
 from markupsafe import Markup
 
 from opdoc import dtypes
+from opdoc.catalog import releases
 from opdoc.model import Catalog
 from opdoc.render import wording
 from opdoc.render.site import highlight, urls
-from opdoc.render.site.definition import Line
 from opdoc.render.site.prose import Prose
 from opdoc.signature import native
-from opdoc.signature.tokens import Token, Tokens
+from opdoc.signature.tokens import Signature, Token, Tokens, spaced
 
 _PACKAGE = Path(__file__).parents[2]
 # Inside the package in a wheel, beside it in a checkout.
@@ -76,13 +76,14 @@ def environment(catalog: Catalog, links: Links, overrides: Path | None) -> jinja
     def tokens_html(tokens: Tokens, root: str = "../") -> Markup:
         return Markup("".join([token_html(token, root) for token in tokens]))
 
-    line_html = lru_cache(maxsize=4096)(inline.source_line)
+    def one_line(signature: Signature, root: str = "../") -> Markup:
+        parts = (f"{lead_html(row.lead)}{tokens_html(row.tokens, root)}{row.close}" for row in signature.rows)
+        return Markup("".join(parts))
 
-    def source_lines(lines: list[Line], stem: str) -> list[Markup]:
-        return [line_html(line, stem if line.kind in ("op", "attr", "attr-use") else "") for line in lines]
-
+    lead_html = cache(lambda lead: Markup.escape(spaced(lead)))
     env.filters.update(
-        source_lines=source_lines,
+        one_line=one_line,
+        spans=releases.spans,
         tokens=tokens_html,
         prose=prose.blocks,
         summary=prose.line,

@@ -1,0 +1,57 @@
+"""What `diff` and `check` share: their formats, and their exit status."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from opdoc.commands.options import F
+from opdoc.render import console
+
+if TYPE_CHECKING:
+    from opdoc.compat.rules import Severity
+    from opdoc.render.reports import Report
+
+FAILING: "dict[str, tuple[Severity, ...]]" = {
+    "breaking": ("breaking",),
+    "warning": ("breaking", "warning"),
+    "never": (),
+}
+
+
+def report_options(command: F) -> F:
+    formats = click.Choice(["text", "json", "markdown", "github", "junit"])
+    for option in (
+        click.option(
+            "--summary", type=Path, metavar="FILE", help="Also append the Markdown report to this file."
+        ),
+        click.option(
+            "--fail-on", type=click.Choice(list(FAILING)), default="breaking", help="When to exit with 1."
+        ),
+        click.option("--format", type=formats, default="text", help="Default: text."),
+    ):
+        command = option(command)
+    return command
+
+
+def finish(
+    report: "Report", document: object, format: str, summary: Path | None, *, verbose: bool = True
+) -> None:
+    from opdoc.render import reports
+    from opdoc.render.terminal_compat import print_report
+
+    if summary:
+        with summary.open("ab") as file:
+            file.write(reports.markdown(report).encode())
+    try:
+        if format == "json":
+            console.write_json(document)
+        elif format == "text":
+            print_report(report, verbose=verbose)
+        else:
+            console.write_bytes(reports.FORMATS[format](report).encode())
+        sys.stdout.flush()
+    except BrokenPipeError:  # `| head` must not turn a break into a pass.
+        console.discard_output()
+    sys.exit(1 if report.fails else 0)

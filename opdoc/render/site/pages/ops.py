@@ -1,0 +1,77 @@
+"""A page for each op, and for each category the source of its definitions."""
+
+from collections.abc import Callable, Iterator
+from functools import lru_cache, partial
+from itertools import count
+from typing import Any
+
+from markupsafe import Markup
+
+from opdoc.catalog.relatives import Families
+from opdoc.model import Op
+from opdoc.render import wording
+from opdoc.render.site import definition
+from opdoc.render.site.site import Files, Page, Site
+
+_NUMBER = "\0"
+
+
+def files(site: Site) -> Files:
+    families = Families(site.ops)
+    inline: Any = site.env.get_template("inline.html").module
+    # Many ops have the same table, and most lines of a definition stand in many others.
+    support_html = lru_cache(maxsize=4096)(partial(_support_html, site))
+    line_html = lru_cache(maxsize=8192)(lambda line, stem: str(inline.source_line(line, stem)))
+    for op in site.ops:
+        yield site.links.op(op.name), partial(_op, site, op, families, support_html)
+    for category in site.by_category:
+        yield (
+            site.links.source(category),
+            partial(_source, site, category, line_html, inline.line_number(_NUMBER)),
+        )
+
+
+def _op(site: Site, op: Op, families: Families, support_html: Callable[..., Markup]) -> Page:
+    entries, table = site.signatures[op.name], site.support[op.name]
+    shown = {row.part for row in entries[0].rows}
+    relatives = families.relatives(op.name)
+    examples = site.reference.examples.get(op.name, [])
+    ran = wording.measured(examples)
+    supports = table.attrs if op.kernels is not None else ()
+    return site.page(
+        "op.html",
+        op.name,
+        about=op.summary,
+        op=op,
+        topic=site.topics[op.category],
+        signatures=entries,
+        optional=[attr for attr in op.attrs if attr.role == "optional"],
+        others=[attr for attr in op.attrs if attr.role != "optional" and attr not in shown],
+        relatives=wording.grouped_relatives(relatives),
+        ref_advice=wording.ref_advice(op, relatives),
+        examples=examples,
+        since=None if op.library else site.chronicle.since.get(op.name),
+        table=table,
+        ran=ran,
+        support=[support_html(each.attr.name, tuple(table.devices), each.rows(ran)) for each in supports],
+    )
+
+
+def _support_html(site: Site, name: str, devices: tuple[str, ...], rows: tuple[object, ...]) -> Markup:
+    return Markup(site.env.get_template("support.html").render(name=name, devices=devices, rows=rows))
+
+
+def _source(site: Site, category: str, line_html: Callable[[definition.Line, str], str], anchor: str) -> Page:
+    numbers, anchor_parts = count(1), str(anchor).split(_NUMBER)
+
+    def blocks() -> Iterator[tuple[str, Markup]]:
+        for op in site.by_category[category]:
+            stem = site.links.stems[op.name]
+            lines = [
+                str(next(numbers)).join(anchor_parts) + line_html(line, stem if line.is_local else "")
+                for line in definition.lines(op)
+            ]
+            yield stem, Markup("\n".join(lines))
+
+    topic = site.topics[category]
+    return site.page("source.html", f"Source of {topic.title}", topic=topic, blocks=blocks())

@@ -1,0 +1,58 @@
+"""What a site shows, gathered from a source by the options of `opdoc build` or of the plugin."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from opdoc import sources
+from opdoc.errors import OpdocError
+from opdoc.example_model import Example
+from opdoc.examples import store
+from opdoc.examples.settings import Settings, examples_for
+from opdoc.model import Catalog
+from opdoc.progress import SILENT, Progress
+from opdoc.signature import Style
+
+
+class Request(NamedTuple):
+    source: str = sources.INSTALLED
+    libraries: Sequence[str] = ()
+    imports: Sequence[str] = ()
+    only_custom: bool = False
+    run_examples: bool = True
+    example_files: Sequence[Path] = ()
+    recipes: Sequence[Path] = ()
+    style: Style = "native"
+    templates: Path | None = None
+
+
+class Reference(NamedTuple):
+    """`key` identifies the catalog. `examples` has each op's results, the best first."""
+
+    catalog: Catalog
+    key: str
+    examples: dict[str, list[Example]]
+    style: Style = "native"
+    templates: Path | None = None
+
+
+def gather(request: Request, progress: Progress = SILENT) -> Reference:
+    if request.templates and not request.templates.is_dir():
+        raise OpdocError(f"The folder of templates, {request.templates}, does not exist.")
+    loaded = sources.load(request.source, request.libraries, request.imports, progress)
+    catalog = sources.custom_only(loaded.catalog) if request.only_custom else loaded.catalog
+    examples = [
+        example
+        for path in request.example_files
+        for example in store.read_results(path, catalog.source)
+        if example.op in catalog.by_name
+    ]
+    if request.run_examples and loaded.installation:
+        settings = Settings(recipes=tuple(request.recipes))
+        given = {example.op for example in examples if example.device == str(settings.device)}
+        examples += examples_for(
+            [op for op in catalog.ops if op.name not in given], loaded, settings, progress
+        )
+    elif request.run_examples and not examples:
+        progress.note(f"{request.source} describes ops but cannot run them, so the site has no examples.")
+    return Reference(catalog, loaded.key, store.merge(examples), request.style, request.templates)

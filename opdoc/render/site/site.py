@@ -1,0 +1,57 @@
+"""What all pages of a site share."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from opdoc import kernels
+from opdoc.compat import history
+from opdoc.model import Op
+from opdoc.render import topics
+from opdoc.render.site import templating
+from opdoc.render.site.reference import Reference
+from opdoc.signature import signatures
+
+CONTENTS = "index.html"
+
+
+class Page(NamedTuple):
+    """The part of a page that goes into the theme's frame."""
+
+    title: str
+    body: str
+    description: str = ""
+
+
+# A file's path, and the function that makes it when it is to be written.
+Maker = Callable[[], Page | bytes]
+Files = Iterator[tuple[str, Maker]]
+
+
+class Site:
+    def __init__(self, reference: Reference) -> None:
+        self.reference = reference
+        self.catalog = catalog = reference.catalog
+        self.ops = sorted(catalog.ops, key=lambda op: (op.name.lstrip("_").lower(), op.name))
+        self.public_ops = [op for op in self.ops if op.visibility == "public"]
+        self.links = templating.Links(catalog)
+        self.by_category: dict[str, list[Op]] = defaultdict(list)
+        for op in self.ops:
+            self.by_category[op.category].append(op)
+        self.topics = {
+            name: topics.topic(name, bool(ops[0].library)) for name, ops in self.by_category.items()
+        }
+        self.signatures = {op.name: signatures(op, reference.style) for op in self.ops}
+        self.support = {op.name: kernels.support_table(op) for op in self.ops}
+        # TensorFlow's history has nothing to say on a site of custom ops alone.
+        self.has_history = any(not op.library for op in self.ops)
+        self.env = templating.environment(catalog, self.links, reference.templates)
+        self.env.globals.update(style=reference.style, has_history=self.has_history)
+
+    @cached_property
+    def chronicle(self) -> history.Chronicle:
+        return history.chronicle(self.catalog.source) if self.has_history else history.Chronicle({}, {}, {})
+
+    def page(self, template: str, title: str, about: str = "", **values: Any) -> Page:
+        return Page(title, self.env.get_template(template).render(title=title, **values), about)
