@@ -1,15 +1,18 @@
 """Shapes, slices, gathers, scatters, padding and diagonals."""
 
 from opdoc.examples.call import Call
-from opdoc.examples.cookbook import calls, recipe
+from opdoc.examples.cookbook import calls, recipe, skip
 from opdoc.examples.recipes._tensors import MATRIX, SQUARE, image, listed, noted, shaped, squeezed
-from opdoc.examples.snippet import Code, in_graph, producer_for
+from opdoc.examples.snippet import Code, in_graph
 from opdoc.model import Op
 
 EVERY_OTHER = dict(begin=[1], end=[6], strides=[2])
 SIX = [10, 11, 12, 13, 14, 15]
 FOUR_BY_FOUR = [[1, 2, 3, 4], [5, 6, 7, 8], [9, 10, 11, 12], [13, 14, 15, 16]]
 BLOCKS = dict(block_size=2, block_shape=[2, 2], paddings=[[0, 0], [0, 0]], crops=[[0, 0], [0, 0]])
+
+skip("its kernel demands the attr Tmultiples, which the op does not have", "TileGrad")
+skip("a fed value takes its place, and its kernel only raises an error", "Placeholder PlaceholderV2")
 
 calls(
     {
@@ -36,7 +39,6 @@ calls(
         "Split": dict(split_dim=0, value=[1, 2, 3, 4, 5, 6], num_split=3),
         "SplitV": dict(value=[1, 2, 3, 4, 5, 6], size_splits=[1, 3, 2], split_dim=0, num_split=3),
         "Tile": dict(input=[[1, 2]], multiples=[2, 3]),
-        "TileGrad": dict(input=[1.0, 2.0, 10.0, 20.0], multiples=[2]),
         "Slice": dict(input=SQUARE, begin=[1, 0], size=[2, 2]),
         "Reverse": dict(tensor=MATRIX, dims=[False, True]),
         "ReverseV2": dict(tensor=MATRIX, axis=[1]),
@@ -76,7 +78,7 @@ noted(
         "Empty": dict(note="Without init, the values are arbitrary.", shape=[2, 3], dtype="int32", init=True),
         "StridedSlice": dict(EVERY_OTHER, note="input[1:6:2]", input=SIX),
         "StridedSliceGrad": dict(EVERY_OTHER, note="The gradient of x[1:6:2]", shape=[6], dy=[1.0, 2.0, 3.0]),
-        "TensorStridedSliceUpdate StridedSliceAssign ResourceStridedSliceAssign": dict(
+        "TensorStridedSliceUpdate StridedSliceAssign": dict(
             EVERY_OTHER, note="Replace the items at [1:6:2].", input=SIX, ref=SIX, value=[1, 2, 3]
         ),
         "UnravelIndex": dict(
@@ -140,12 +142,11 @@ def fed_or_not(op: Op) -> str:
     )
 
 
-@recipe("Placeholder PlaceholderV2")
-def fed(op: Op) -> str:
-    return in_graph(
-        f"x = {Call(op, dtype='int32', shape=[2])}",
-        "print(session.run(x * 10, feed_dict={x: [1, 2]}))",
-        producer=producer_for(op),
+@recipe("ResourceStridedSliceAssign")
+def assign_slice(op: Op) -> Call:
+    call = Call(op, ref=Code("variable.handle"), value=[1, 2, 3], **EVERY_OTHER)
+    return call.after("# Replace the items at [1:6:2].", f"variable = tf.Variable({SIX})").show(
+        "print(variable.numpy())"
     )
 
 

@@ -7,7 +7,7 @@ from opdoc.examples.snippet import Code
 from opdoc.model import Op
 
 DENSE = [[1.0, 0.0, 2.0], [0.0, 3.0, 0.0]]
-POSITIVE_DEFINITE = [[4.0, 2.0, 2.0], [2.0, 5.0, 0.0], [2.0, 0.0, 6.0]]
+POSITIVE_DEFINITE = [[4.0, 2.0, 0.0], [2.0, 5.0, 2.0], [0.0, 2.0, 10.0]]
 CSR = Code("csr")
 
 
@@ -53,15 +53,16 @@ def softmax_gradient(op: Op) -> Call:
     return _on(DENSE, Call(op, softmax=softmax, grad_softmax=CSR, type="float32"))
 
 
-@recipe("SparseMatrixOrderingAMD SparseMatrixSparseCholesky")
+@recipe("SparseMatrixSparseCholesky")
 def factorization(op: Op) -> Call:
-    return _on(POSITIVE_DEFINITE, Call.taking(op, input=CSR, permutation=[0, 1, 2], type="float32"))
+    return _on(POSITIVE_DEFINITE, Call(op, input=CSR, permutation=[0, 1, 2], type="float32"))
 
 
 @recipe("DenseToCSRSparseMatrix SparseTensorToCSRSparseMatrix")
 def conversion(op: Op) -> Call:
     return Call.taking(op, dense_input=DENSE, **sparse(DENSE, "indices values dense_shape")).show(
-        f"parts = tf.raw_ops.CSRSparseMatrixComponents(csr_sparse_matrix={op.outputs[0].name}, index=0, type=tf.float32)",
+        f"parts = tf.raw_ops.CSRSparseMatrixComponents("
+        f"csr_sparse_matrix={op.outputs[0].name}, index=0, type=tf.float32)",
         """
         for name, part in parts._asdict().items():
             print(f"{name}:", part.numpy())
@@ -72,3 +73,9 @@ def conversion(op: Op) -> Call:
 @recipe("SparseMatrixZeros")
 def zeros(op: Op) -> Call:
     return _readable(Call(op, dense_shape=[2, 3], type="float32"))
+
+
+@recipe("SparseMatrixOrderingAMD")
+def ordering(op: Op) -> Call:
+    arrow = [[4.0, 1.0, 1.0, 1.0], [1.0, 4.0, 0.0, 0.0], [1.0, 0.0, 4.0, 0.0], [1.0, 0.0, 0.0, 4.0]]
+    return _on(arrow, Call(op, input=CSR))

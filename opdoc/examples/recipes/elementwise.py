@@ -4,7 +4,7 @@ from math import inf, nan
 
 from opdoc.examples.call import Call
 from opdoc.examples.cookbook import calls, recipe
-from opdoc.examples.recipes._tensors import noted
+from opdoc.examples.recipes._tensors import listed, noted
 from opdoc.model import Op
 
 SIGNED = [-2.0, -0.5, 0.0, 1.0, 3.0]
@@ -67,13 +67,9 @@ calls(
 noted(
     {
         "Round Rint": dict(note="A half goes to the even neighbour.", x=[-1.5, 0.5, 1.2, 1.5, 2.5, 2.7]),
-        "Sin Cos": dict(note="0, 30, 60 and 90 degrees, in radians", x=[0.0, 0.5236, 1.0472, 1.5708]),
+        "Sin": dict(note="0, 30 and 90 degrees, in radians", x=[0.0, 0.5236, 1.5708]),
+        "Cos": dict(note="0, 60 and 180 degrees, in radians", x=[0.0, 1.0472, 3.1416]),
         "Tan": dict(note="0, 30 and 45 degrees, in radians", x=[0.0, 0.5236, 0.7854]),
-        "NextAfter": dict(
-            note="Just above 2**23, float32 values are 1 apart; just below, 0.5.",
-            x1=[8388608.0, 8388608.0],
-            x2=[9000000.0, 0.0],
-        ),
         "InvGrad ReciprocalGrad RsqrtGrad SqrtGrad SigmoidGrad TanhGrad": dict(
             note="y is the forward op's output, not its input.", y=[0.25, 0.5, 0.8], dy=[1.0, 1.0, 10.0]
         ),
@@ -88,3 +84,9 @@ noted(
 def bits(op: Op) -> Call:
     call = Call(op, x=[12, 5], y=[10, 3]).after("# In binary, x is 1100 and 0101, and y is 1010 and 0011.")
     return call.show("print(z)", 'print([f"{number:04b}" for number in z.numpy()])')
+
+
+@recipe("NextAfter")
+def next_after(op: Op) -> Call:
+    call = Call(op, x1=[8388608.0, 8388608.0], x2=[9000000.0, 0.0])
+    return listed(call.after("# Just above 2**23, float32 values are 1 apart; just below, 0.5."))

@@ -9,7 +9,7 @@ from opdoc.model import Op
 SMALL = image([[0.0, 10.0], [20.0, 30.0]])
 PIXELS = [[1.0, 2.0, 3.0], [4.0, 5.0, 6.0], [7.0, 8.0, 9.0]]
 WIDE = image([[1.0, 2.0, 3.0, 4.0], [5.0, 6.0, 7.0, 8.0]])
-CROP = dict(image=image(PIXELS), boxes=[[0.0, 0.0, 0.5, 0.75]], box_ind=[0])
+CROP = dict(image=image(PIXELS), boxes=[[0.25, 0.25, 0.75, 0.875]], box_ind=[0])
 CROP_NOTE = "A box is [top, left, bottom, right], as fractions of the image."
 BOXES = [[0.0, 0.0, 1.0, 1.0], [0.0, 0.1, 1.0, 1.0], [2.0, 2.0, 3.0, 3.0]]
 OVERLAP_NOTE = "Box 1 nearly covers box 0, which has the better score."
@@ -36,7 +36,8 @@ noted(
         "AdjustSaturation": dict(
             note="Red and orange become paler.", images=[[[1.0, 0.0, 0.0], [1.0, 0.5, 0.0]]], scale=0.5
         ),
-        "NonMaxSuppression NonMaxSuppressionV2 NonMaxSuppressionV3 NonMaxSuppressionV4 NonMaxSuppressionV5": dict(
+        "NonMaxSuppression NonMaxSuppressionV2 NonMaxSuppressionV3 "
+        "NonMaxSuppressionV4 NonMaxSuppressionV5": dict(
             note=OVERLAP_NOTE,
             boxes=BOXES,
             scores=[0.9, 0.8, 0.7],

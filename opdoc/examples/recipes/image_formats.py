@@ -33,7 +33,11 @@ def decode_png(op: Op) -> Call:
 @recipe("DecodeJpeg DecodeAndCropJpeg ExtractJpegShape")
 def decode_jpeg(op: Op) -> Call:
     call = Call.taking(op, contents=Code("jpeg"), crop_window=[1, 0, 1, 2])
-    call = call.after(f"greys = {GREYS}", "jpeg = tf.io.encode_jpeg(greys, quality=100)")
+    call = call.after(
+        "# JPEG is lossy, even at its best quality.",
+        f"greys = {GREYS}",
+        "jpeg = tf.io.encode_jpeg(greys, quality=100)",
+    )
     return call if op.name == "ExtractJpegShape" else call.show("print(image[:, :, 0])")
 
 

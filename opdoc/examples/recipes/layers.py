@@ -26,7 +26,13 @@ calls(
 )
 
 noted({"BatchNormWithGlobalNormalization": dict(GLOBAL, beta=[100.0])}, squeezed)
-noted({"BatchNormWithGlobalNormalizationGrad": dict(GLOBAL, backprop=GRADIENT)}, squeezed)
+
+
+@recipe("BatchNormWithGlobalNormalizationGrad")
+def global_norm_gradient(op: Op) -> Call:
+    return Call(op, backprop=GRADIENT, **GLOBAL).show(
+        'print("dx:", np.squeeze(dx))', 'print("dm, dv, db, dg:", dm, dv, db, dg)'
+    )
 
 
 @recipe("LRNGrad")

@@ -17,9 +17,8 @@ calls(
         ),
         "Einsum": dict(inputs=[A, [10.0, 1.0]], equation="ij,j->i"),
         "Cross": dict(a=[1.0, 2.0, 3.0], b=[4.0, 5.0, 6.0]),
-        "Cholesky BatchCholesky MatrixInverse BatchMatrixInverse MatrixDeterminant BatchMatrixDeterminant": dict(
-            input=POSITIVE_DEFINITE
-        ),
+        "Cholesky BatchCholesky MatrixInverse BatchMatrixInverse "
+        "MatrixDeterminant BatchMatrixDeterminant": dict(input=POSITIVE_DEFINITE),
         "CholeskyGrad BatchCholeskyGrad": dict(l=[[2.0, 0.0], [1.0, 1.0]], grad=[[1.0, 0.0], [2.0, 3.0]]),
         "LogMatrixDeterminant": dict(input=A),
         "Lu": dict(input=[[1.0, 3.0], [2.0, 4.0]]),

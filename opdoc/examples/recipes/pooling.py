@@ -28,11 +28,12 @@ VOLUME = dict(
     strides=[1, 2, 1, 2, 1],
     padding="VALID",
 )
-FIVE = image([[1.0, 5.0, 8.0, 2.0, 4.0]])
+FIVE = image([[1.0, 5.0, 8.0, 2.0, 3.0], [3.0, 0.0, 6.0, 1.0, 4.0]])
 
 noted(
     {
-        "AvgPool AvgPoolGrad MaxPool MaxPoolV2 MaxPoolGrad MaxPoolGradV2 MaxPoolWithArgmax MaxPoolGradWithArgmax": PLANE,
+        "AvgPool AvgPoolGrad MaxPool MaxPoolV2 MaxPoolGrad MaxPoolGradV2 "
+        "MaxPoolWithArgmax MaxPoolGradWithArgmax": PLANE,
         "MaxPoolGradGrad MaxPoolGradGradV2 MaxPoolGradGradWithArgmax": dict(
             PLANE, grad=image(SECOND_GRADIENT)
         ),
@@ -42,15 +43,15 @@ noted(
             grad=image([[row] for row in SECOND_GRADIENT]),
         ),
         "FractionalAvgPool FractionalMaxPool": dict(
-            value=FIVE, pooling_ratio=[1.0, 1.0, 1.5, 1.0], deterministic=True, seed=1, seed2=2
+            value=FIVE, pooling_ratio=[1.0, 2.0, 1.5, 1.0], deterministic=True, seed=1, seed2=2
         ),
         "FractionalAvgPoolGrad FractionalMaxPoolGrad": dict(
             note="The columns were pooled as [0:2], [2:3] and [3:5].",
             orig_input=FIVE,
-            orig_input_tensor_shape=[1, 1, 5, 1],
+            orig_input_tensor_shape=[1, 2, 5, 1],
             orig_output=image([[5.0, 8.0, 4.0]]),
             out_backprop=image([[10.0, 20.0, 30.0]]),
-            row_pooling_sequence=[0, 1],
+            row_pooling_sequence=[0, 2],
             col_pooling_sequence=[0, 2, 3, 5],
         ),
     },

@@ -3,7 +3,7 @@
 from typing import Any
 
 from opdoc.examples.call import Call
-from opdoc.examples.cookbook import calls, recipe
+from opdoc.examples.cookbook import recipe, skip
 from opdoc.examples.recipes._tensors import noted
 from opdoc.examples.snippet import Code
 from opdoc.model import Op
@@ -145,11 +145,11 @@ noted(
             filter=[[[[10]], [[20]]]],
             strides=[1, 1, 1, 1],
             padding="VALID",
-            t=PIXELS,
-            m=[30],
-            v=[40],
-            beta=[100],
-            gamma=[10],
+            t=[[[[10, 20], [70, 60]]]],
+            m=[30, 40],
+            v=[40, 10],
+            beta=[100, 0],
+            gamma=[10, 10],
             variance_epsilon=0.0,
             scale_after_normalization=True,
             Tinput="quint8",
@@ -171,13 +171,13 @@ def _uniform(op: Op, scales: dict[str, float], **arguments: Any) -> Call:
             f"{prefix}quantization_min_val": Code("-2**31") if wide else -128,
             f"{prefix}quantization_max_val": Code("2**31 - 1") if wide else 127,
         }
-    return Call.taking(op, **arguments)
+    return Call.taking(op, **arguments).after("# Each integer stands for itself times its tensor's scale.")
 
 
 RANGE = dict(quantization_min_val=-128, quantization_max_val=127)
-AFFINE = dict(RANGE, scales=0.5, zero_points=10)
+AFFINE = dict(RANGE, note="The integer q stands for (q - 10) * 0.5.", scales=0.5, zero_points=10)
 
-calls(
+noted(
     {
         "UniformQuantize": dict(AFFINE, input=[-1.0, 0.0, 2.1, 100.0], Tout="qint8"),
         "UniformDequantize": dict(AFFINE, input=[8, 10, 14], Tin="qint8", Tout="float32"),
@@ -216,3 +216,32 @@ def product(op: Op) -> Call:
 def hybrid_product(op: Op) -> Call:
     operands = _operands(op, [10.0, 20.0, 255.0], [2, 4, 6])
     return _uniform(op, {"rhs_": 0.5}, **operands, Trhs="qint8", Tout="float32")
+
+
+skip(
+    "its kernel is a stub that computes nothing; in a graph, oneDNN replaces it if it is turned on",
+    "QuantizedConv2DAndRelu QuantizedConv2DAndReluAndRequantize QuantizedConv2DAndRequantize",
+    "QuantizedConv2DPerChannel QuantizedConv2DWithBias QuantizedConv2DWithBiasAndRelu",
+    "QuantizedConv2DWithBiasAndReluAndRequantize QuantizedConv2DWithBiasAndRequantize",
+    "QuantizedConv2DWithBiasSignedSumAndReluAndRequantize QuantizedConv2DWithBiasSumAndRelu",
+    "QuantizedConv2DWithBiasSumAndReluAndRequantize QuantizedDepthwiseConv2D",
+    "QuantizedDepthwiseConv2DWithBias QuantizedDepthwiseConv2DWithBiasAndRelu",
+    "QuantizedDepthwiseConv2DWithBiasAndReluAndRequantize QuantizedMatMulWithBias",
+    "QuantizedMatMulWithBiasAndDequantize QuantizedMatMulWithBiasAndRelu",
+    "QuantizedMatMulWithBiasAndReluAndRequantize QuantizedMatMulWithBiasAndRequantize",
+)
+
+noted(
+    {
+        "RequantizationRangePerChannel RequantizePerChannel": dict(
+            note="The first channel counts thousandths, and the second hundredths.",
+            input=[[[[2000, 2000]]]],
+            input_min=[-2147483.648, -21474836.48],
+            input_max=[2147483.648, 21474836.48],
+            clip_value_max=100.0,
+            requested_output_min=0.0,
+            requested_output_max=25.5,
+            T="qint32",
+        )
+    }
+)

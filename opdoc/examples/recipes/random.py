@@ -11,7 +11,11 @@ SEED = dict(seed=[1, 2])
 KEY = dict(key=[1], counter=[0, 0], alg=1)
 DICE = dict(shape=[8], minval=1, maxval=7)
 BOUNDED = dict(shape=[4], means=10.0, minvals=9.0, maxvals=12.0)
-CLASSES = dict(note="Class 2 is by far the likeliest.", logits=[[0.0, 1.0, 2.5]], num_samples=10)
+CLASSES = dict(
+    note="These logits give the classes the chances 0.19, 0.31 and 0.51.",
+    logits=[[0.0, 0.5, 1.0]],
+    num_samples=10,
+)
 POINTS = [[0.0, 0.0], [0.0, 1.0], [9.0, 9.0], [9.0, 8.0]]
 
 calls(

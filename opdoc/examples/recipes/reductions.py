@@ -1,12 +1,14 @@
 """Reductions, scans, segments, counts and searches."""
 
 from opdoc.examples.call import Call
-from opdoc.examples.cookbook import calls
+from opdoc.examples.cookbook import calls, skip
 from opdoc.examples.recipes._tensors import densified, noted
 
-SCORES = [[1.0, 8.0, 3.0], [6.0, 2.0, 4.0]]
+SCORES = [[1.0, 8.0, 3.0], [9.0, 2.0, 4.0]]
 SEGMENTS = dict(data=[1.0, 2.0, 3.0, 4.0, 5.0], segment_ids=[0, 0, 1, 1, 1])
 PICKED = dict(indices=[0, 1, 3], segment_ids=[0, 0, 1])
+
+skip("its kernel demands the attr index_type, which the op does not have", "TopK")
 
 calls(
     {
@@ -24,7 +26,7 @@ calls(
         "HistogramFixedWidth": dict(values=[0.5, 1.5, 1.7, 3.2, 9.0], value_range=[0.0, 4.0], nbins=4),
         "Bucketize": dict(input=[-5.0, 0.0, 7.0, 50.0], boundaries=[0.0, 10.0]),
         "LowerBound UpperBound": dict(sorted_inputs=[[10, 20, 20, 30]], values=[[5, 20, 25]]),
-        "TopK TopKV2 ApproxTopK": dict(input=[3.0, 9.0, 1.0, 7.0, 5.0], k=2),
+        "TopKV2 ApproxTopK": dict(input=[3.0, 9.0, 1.0, 7.0, 5.0], k=2),
         "InTopK InTopKV2": dict(predictions=[[0.1, 0.6, 0.3], [0.7, 0.2, 0.1]], targets=[2, 2], k=2),
         "NthElement": dict(input=[30.0, 10.0, 50.0, 20.0, 40.0], n=1),
         "IsotonicRegression": dict(input=[5.0, 2.0, 4.0, 1.0]),

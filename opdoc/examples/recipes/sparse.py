@@ -6,9 +6,9 @@ from opdoc.examples.recipes._tensors import densified, listed, noted, sparse
 from opdoc.examples.snippet import Code
 from opdoc.model import Op
 
-A = [[1.0, 0.0, 2.0], [0.0, 3.0, 0.0]]
+A = [[1.0, 0.0, 2.0], [0.0, 5.0, 0.0]]
 B = [[10.0, 0.0, 0.0], [0.0, -1.0, 20.0]]
-NOTE = "The sparse matrix is [[1, 0, 2], [0, 3, 0]]."
+NOTE = "The sparse matrix is [[1, 0, 2], [0, 5, 0]]."
 DENSE = [[10.0, 20.0, 40.0], [50.0, 60.0, 70.0]]
 PLAIN = dict(sparse(A, "indices values shape"), note=NOTE)
 INPUT = dict(sparse(A, "input_indices input_values input_shape"), note=NOTE)
@@ -16,7 +16,7 @@ FIRST = dict(sparse(A, "a_indices a_values a_shape"), note=NOTE)
 BOTH = dict(
     FIRST,
     **sparse(B, "b_indices b_values b_shape"),
-    note="a is [[1, 0, 2], [0, 3, 0]], and b is [[10, 0, 0], [0, -1, 20]].",
+    note="a is [[1, 0, 2], [0, 5, 0]], and b is [[10, 0, 0], [0, -1, 20]].",
 )
 STORED = sparse(A, "sparse_indices sparse_values sparse_shape")
 CROSSED = dict(
@@ -55,7 +55,7 @@ calls(
 
 noted(
     {
-        "SparseReduceSum SparseReduceMax": dict(INPUT, reduction_axes=[0]),
+        "SparseReduceSum SparseReduceMax": dict(INPUT, reduction_axes=[1]),
         "SparseDenseCwiseAdd SparseDenseCwiseMul SparseDenseCwiseDiv SparseSoftmax": dict(
             sparse(A, "sp_indices sp_values sp_shape"),
             note=f"{NOTE} The result is its new values.",
@@ -142,10 +142,17 @@ def deserialize(op: Op) -> Call:
 @recipe("AddSparseToTensorsMap AddManySparseToTensorsMap TakeManySparseFromTensorsMap")
 def tensors_map(op: Op) -> str:
     one = op.name == "AddSparseToTensorsMap"
-    adder, handles = (op.name, "handle") if one else ("AddManySparseToTensorsMap", "handles")
+    add = (
+        "handle = tf.raw_ops.AddSparseToTensorsMap"
+        if one
+        else "handles = tf.raw_ops.AddManySparseToTensorsMap"
+    )
     return f"""
         x = tf.sparse.from_dense({A})
-        {handles} = tf.raw_ops.{adder}(sparse_indices=x.indices, sparse_values=x.values, sparse_shape=x.dense_shape, shared_name="map")
-        parts = tf.raw_ops.TakeManySparseFromTensorsMap(sparse_handles={"[handle]" if one else "handles"}, dtype=tf.float32, shared_name="map")
+        {add}(
+            sparse_indices=x.indices, sparse_values=x.values, sparse_shape=x.dense_shape,
+            shared_name="map")
+        parts = tf.raw_ops.TakeManySparseFromTensorsMap(
+            sparse_handles={"[handle]" if one else "handles"}, dtype=tf.float32, shared_name="map")
         print(tf.sparse.to_dense(tf.SparseTensor(*parts)))
     """

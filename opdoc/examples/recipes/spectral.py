@@ -8,7 +8,7 @@ SIGNAL = [1.0, 2.0, 3.0, 4.0]
 PLANE = [[1.0, 2.0], [3.0, 4.0]]
 CUBE = [PLANE, [[5.0, 6.0], [7.0, 8.0]]]
 # The inverse transforms take the spectra of the values above, and so give them back.
-SPECTRUM = [10, -2 + 2j, -2, -2 - 2j]
+SPECTRUM = [10 + 0j, -2 + 2j, -2 + 0j, -2 - 2j]
 PLANE_SPECTRUM = [[10, -2], [-4, 0]]
 CUBE_SPECTRUM = [[[36, -4], [-8, 0]], [[-16, 0], [0, 0]]]
 

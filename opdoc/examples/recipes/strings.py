@@ -21,7 +21,7 @@ calls(
         "StringStrip": dict(input=["  left", "right\n", " in between "]),
         "Substr": dict(input=["tensor", "flowing"], pos=1, len=3),
         "StringToHashBucket StringToHashBucketFast StringToHashBucketStrong": dict(
-            string_tensor=["cat", "dog", "cat"], input=["cat", "dog", "cat"], num_buckets=100, key=[1, 2]
+            string_tensor=["cat", "fish", "cat"], input=["cat", "fish", "cat"], num_buckets=1000, key=[1, 2]
         ),
         "StringNGrams": dict(
             data=["the", "cat", "sat"],

@@ -3,13 +3,14 @@
 from typing import Any
 
 from opdoc.examples.call import Call
-from opdoc.examples.cookbook import recipe
+from opdoc.examples.cookbook import recipe, skip
 from opdoc.examples.recipes._tensors import MATRIX, noted
 from opdoc.examples.snippet import Code
 from opdoc.model import Op
 
 A, B = [[1.0, 2.0], [3.0, 4.0]], [[5.0, 6.0], [7.0, 8.0]]
 FLOAT = "tf.TensorSpec([])"
+BUILT_IN = "The built-in target Sharding passes its operand through."
 PROTOS = "from tensorflow.compiler.xla import xla_data_pb2"
 
 
@@ -23,6 +24,11 @@ def _numbers(kind: str, fields: str) -> tuple[str, str]:
 
 ADD = _function("add", "a, b: a + b", FLOAT, FLOAT)
 NUMBERS: dict[str, Any] = dict(dimension_numbers=Code("numbers.SerializeToString()"))
+
+skip("XLA does not implement sending and receiving on a CPU", "XlaSend XlaRecv")
+skip("its kernel demands the attr output_shapes, which the op does not have", "XlaIf")
+skip("on a CPU it crashes the process", "XlaReplicaId")
+skip("it needs an assignment of replicas to devices, which a CPU run lacks", "XlaReduceScatter")
 
 noted(
     {
@@ -38,7 +44,6 @@ noted(
         "XlaReducePrecision": dict(operand=[1.1, 3.3, 100.0], exponent_bits=5, mantissa_bits=2),
         "XlaOptimizationBarrier": dict(input=[[1.0, 2.0], [3, 4]]),
         "XlaSharding": dict(note="On one device, the annotation changes nothing.", input=[1.0, 2.0]),
-        "XlaReplicaId": dict(note="The only replica is number 0."),
         "XlaSelfAdjointEig": dict(a=[[5.0, 2.0], [2.0, 2.0]], lower=True, max_iter=100, epsilon=1e-6),
         "XlaSvd": dict(a=[[3.0, 0.0], [4.0, 5.0]], max_iter=100, epsilon=1e-6, precision_config=""),
         "XlaRngBitGenerator": dict(algorithm=1, initial_state=[1, 2, 3], shape=[3], dtype="uint32"),
@@ -50,30 +55,37 @@ noted(
             mode="MIN_COMBINED",
             transpose_output=False,
         ),
-        "XlaSetBound": dict(input=3, bound=10),
+    }
+)
+
+# These have no kernel outside a compiled function.
+noted(
+    {
+        "XlaSetBound": dict(note="The bound is only a hint to the compiler.", input=3, bound=10),
         "XlaSetDynamicDimensionSize": dict(input=[10, 20, 30, 40], dim_index=0, size=2),
-        "XlaRemoveDynamicDimensionSize": dict(
-            note="The size goes back from 2 to its static bound.",
-            input=Code("gen_xla_ops.xla_set_dynamic_dimension_size([10, 20, 30, 40], 0, 2)"),
-            dim_index=0,
-        ),
-        "XlaAllReduce XlaReduceScatter": dict(
+        "XlaAllReduce": dict(
             note="With one replica, the sum is that replica's input.",
             input=[1.0, 2.0],
             group_assignment=[[0]],
-            scatter_dimension=0,
             reduce_op="Add",
             mode="CrossReplica",
         ),
         "XlaSpmdFullToShardShape XlaSpmdShardToFullShape": dict(
-            input=[1.0, 2.0], manual_sharding="", full_shape=[2]
+            note="Unpartitioned, the one shard is the whole tensor.",
+            input=[1.0, 2.0],
+            manual_sharding="",
+            full_shape=[2],
         ),
-        "XlaRecv": dict(dtype="float32", tensor_name="x", shape=[2]),
-        "XlaSend": dict(tensor=[1.0, 2.0], tensor_name="x"),
         "XlaCustomCall": dict(
-            args=[[1.0, 2.0]], target_name="Sharding", backend_config="", dtype="float32", shape=[2]
+            note=BUILT_IN,
+            args=[[1.0, 2.0]],
+            target_name="Sharding",
+            backend_config="",
+            dtype="float32",
+            shape=[2],
         ),
         "XlaCustomCallV2": dict(
+            note=BUILT_IN,
             operands=[[1.0, 2.0]],
             call_target_name="Sharding",
             backend_config="",
@@ -89,9 +101,7 @@ noted(
 @recipe("XlaDot XlaDotV2")
 def dot(op: Op) -> Call:
     call = Call.taking(op, lhs=A, rhs=B, precision_config="", preferred_element_type="float32", **NUMBERS)
-    return call.after(
-        *_numbers("Dot", "lhs_contracting_dimensions=[1], rhs_contracting_dimensions=[0]")
-    ).compiled()
+    return call.after(*_numbers("Dot", "lhs_contracting_dimensions=[1], rhs_contracting_dimensions=[0]"))
 
 
 @recipe("XlaConv XlaConvV2")
@@ -111,7 +121,7 @@ def convolution(op: Op) -> Call:
         **window,
         **NUMBERS,
     )
-    return call.after(*_numbers("Convolution", fields)).compiled()
+    return call.after(*_numbers("Convolution", fields))
 
 
 @recipe("XlaGather")
@@ -124,9 +134,7 @@ def gather(op: Op) -> Call:
         indices_are_sorted=False,
         **NUMBERS,
     )
-    return call.after(
-        *_numbers("Gather", "offset_dims=[1], start_index_map=[0], index_vector_dim=1")
-    ).compiled()
+    return call.after(*_numbers("Gather", "offset_dims=[1], start_index_map=[0], index_vector_dim=1"))
 
 
 @recipe("XlaScatter")
@@ -141,14 +149,12 @@ def scatter(op: Op) -> Call:
         indices_are_sorted=False,
         **NUMBERS,
     )
-    return call.after(*_numbers("Scatter", fields), ADD).compiled()
+    return call.after(*_numbers("Scatter", fields), ADD)
 
 
 @recipe("XlaReduce")
 def reduce(op: Op) -> Call:
-    return (
-        Call(op, input=A, init_value=0.0, dimensions_to_reduce=[1], reducer=Code("add")).after(ADD).compiled()
-    )
+    return Call(op, input=A, init_value=0.0, dimensions_to_reduce=[1], reducer=Code("add")).after(ADD)
 
 
 @recipe("XlaVariadicReduce XlaVariadicReduceV2")
@@ -156,11 +162,7 @@ def variadic_reduce(op: Op) -> Call:
     inputs, initial = (arg.name for arg in op.inputs)
     operands = {inputs: [[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]], initial: [0.0, 1.0]}
     reducer = _function("sum_and_product", "a, b, x, y: (a + x, b * y)", f"*[{FLOAT}] * 4")
-    return (
-        Call(op, dimensions_to_reduce=[0], reducer=Code("sum_and_product"), **operands)
-        .after(reducer)
-        .compiled()
-    )
+    return Call(op, dimensions_to_reduce=[0], reducer=Code("sum_and_product"), **operands).after(reducer)
 
 
 @recipe("XlaReduceWindow")
@@ -169,7 +171,7 @@ def reduce_window(op: Op) -> Call:
     call = Call(
         op, input=[1.0, 2.0, 4.0, 8.0], init_value=0.0, padding=[[0, 0]], computation=Code("add"), **window
     )
-    return call.after(ADD).compiled()
+    return call.after(ADD)
 
 
 @recipe("XlaSelectAndScatter")
@@ -185,29 +187,19 @@ def select_and_scatter(op: Op) -> Call:
         select=Code("larger"),
         scatter=Code("add"),
     )
-    return call.after(_function("larger", "a, b: a >= b", FLOAT, FLOAT), ADD).compiled()
+    return call.after(_function("larger", "a, b: a >= b", FLOAT, FLOAT), ADD)
 
 
 @recipe("XlaVariadicSort")
 def variadic_sort(op: Op) -> Call:
     call = Call(op, inputs=[[1.0, 3.0, 2.0]], dimension=0, comparator=Code("descending"), is_stable=True)
-    return call.after(_function("descending", "a, b: a > b", FLOAT, FLOAT)).compiled()
-
-
-@recipe("XlaIf")
-def branch(op: Op) -> Call:
-    call = Call(
-        op, cond=True, inputs=[5.0], then_branch=Code("double"), else_branch=Code("negate"), Tout=["float32"]
-    )
-    return call.after(_function("double", "x: 2 * x", FLOAT), _function("negate", "x: -x", FLOAT)).compiled()
+    return call.after(_function("descending", "a, b: a > b", FLOAT, FLOAT))
 
 
 @recipe("XlaWhile")
 def loop(op: Op) -> Call:
     call = Call(op, input=[1.0], cond=Code("small"), body=Code("double"))
-    return call.after(
-        _function("small", "x: x < 100", FLOAT), _function("double", "x: 2 * x", FLOAT)
-    ).compiled()
+    return call.after(_function("small", "x: x < 100", FLOAT), _function("double", "x: 2 * x", FLOAT))
 
 
 @recipe("XlaLaunch XlaLaunchV2")
@@ -226,10 +218,19 @@ def call_module(op: Op) -> Call:
     call = Call(
         op,
         args=[[3.0, 4.0]],
-        version=9,
+        version=8,
         module=Code("module"),
         Sout=[[2]],
         Tout=["float32"],
         platforms=["CPU"],
     )
-    return call.after(module).compiled()
+    return call.after(module)
+
+
+@recipe("XlaRemoveDynamicDimensionSize")
+def static_again(op: Op) -> Call:
+    call = Call(op, input=Code("set_size([10, 20, 30, 40], 0, 2)"), dim_index=0)
+    return call.after(
+        "# The size is set to 2, and then goes back to its static bound.",
+        "set_size = gen_xla_ops.xla_set_dynamic_dimension_size",
+    ).compiled()

@@ -1,0 +1,34 @@
+"""Fourier transforms."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from opdoc.examples.cookbook import Reference, references
+
+
+def _over_last(rank: int, transform: Callable[..., Any]) -> Reference:
+    return lambda input, fft_length=None: transform(input, fft_length, range(-rank, 0))
+
+
+def _over_axes(transform: Callable[..., Any]) -> Reference:
+    return lambda input, fft_length, axes: transform(input, fft_length, axes)
+
+
+_TRANSFORMS: dict[str, Callable[..., Any]] = {
+    "FFT": np.fft.fftn,
+    "IFFT": np.fft.ifftn,
+    "RFFT": np.fft.rfftn,
+    "IRFFT": np.fft.irfftn,
+}
+
+for _name, _transform in _TRANSFORMS.items():
+    references(
+        {
+            _name: _over_last(1, _transform),
+            f"{_name}2D": _over_last(2, _transform),
+            f"{_name}3D": _over_last(3, _transform),
+            f"{_name}ND": _over_axes(_transform),
+        }
+    )
