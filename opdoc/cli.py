@@ -50,7 +50,13 @@ def _fail(message: str, status: int) -> None:
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog=options.SOURCES
     + "\n\n"
-    + options.examples("opdoc build && opdoc serve", "opdoc dump -o catalog.json"),
+    + options.examples(
+        "opdoc build && opdoc serve",
+        "opdoc search inverse of a matrix",
+        "opdoc run AddV2 x=[1,2] y=10",
+        "opdoc diff 2.15 2.22",
+        "opdoc check saved_model/ --against 2.8",
+    ),
 )
 @click.version_option(__version__, message="opdoc %(version)s")
 def cli() -> None:

@@ -2,12 +2,14 @@
 
 import difflib
 import re
+from functools import lru_cache
 
 from opdoc.catalog import releases
 from opdoc.errors import OpdocError
 from opdoc.model import Catalog, Op
 
 
+@lru_cache(maxsize=8192)
 def squash(text: str) -> str:
     return re.sub(r"[^a-z0-9]", "", text.lower())
 

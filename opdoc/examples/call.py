@@ -119,7 +119,7 @@ class Call:
         body = [
             *definitions,
             *(state("before") if updates else []),
-            expression if silent else f"{', '.join(outputs)} = {expression}",
+            expression if silent else _assignment(outputs, expression),
             *(
                 [self.shown]
                 if self.shown is not None
@@ -215,6 +215,15 @@ class Call:
 def _names(op: Op) -> dict[str, str]:
     names = [arg.name for arg in op.inputs] + [attr.name for attr in op.attrs]
     return {op.python_name(name): name for name in names} | {name: name for name in names}
+
+
+def _assignment(names: list[str], expression: str) -> str:
+    targets = ", ".join(names)
+    return (
+        f"{targets} = {expression}"
+        if len(targets) <= _INLINE_WIDTH
+        else f"outputs = {expression}\n{targets} = outputs"
+    )
 
 
 def _identifier(name: str, taken: Collection[str] = ()) -> str:

@@ -73,8 +73,11 @@ def _split_call(line: str) -> tuple[str, list[str], str] | None:
         elif match[0] in (")", "]", "}") and opened:
             cuts = [*opened.pop(), match.start()]
             # An outer call that only wraps this one stays on the first line.
-            wraps = bool(best) and best[0] > cuts[0]
-            if not best or ((len(cuts) > 2 or not wraps) and cuts[-1] - cuts[0] > (best[-1] - best[0]) * (1 + wraps / 2)):
+            wraps = bool(best) and best[0] > cuts[0] and line[best[0]] == "("
+            if not best or (
+                (len(cuts) > 2 or best[0] < cuts[0])
+                and cuts[-1] - cuts[0] > (best[-1] - best[0]) * (1 + wraps / 2)
+            ):
                 best = cuts
     if not best or best[-1] - best[0] < 10:
         return None
@@ -122,6 +125,8 @@ def _placed(body: str, device: Device) -> str:
         placed = f"with {scope}:\n{textwrap.indent(body, '    ')}"
     if device.kind != "CPU":
         return placed
+    sessions = f'Session(config=tf.compat.v1.ConfigProto(device_count={{"CPU": {device.logical_cpus}}}))'
+    placed = placed.replace("Session()", sessions)
     split = f"[tf.config.LogicalDeviceConfiguration()] * {device.logical_cpus}"
     cpu = 'tf.config.list_physical_devices("CPU")[0]'
     return f"tf.config.set_logical_device_configuration({cpu}, {split})\n{placed}"

@@ -100,7 +100,15 @@ def _formulas(state: StateCore) -> None:
     tokens: list[Token] = []
     for token in state.tokens:
         if token.type == "paragraph_close" and not token.hidden and _is_formula(tokens[-1].content):
-            tokens[-2:] = [Token("code_block", "code", 0, content=tokens[-1].content + "\n", block=True)]
+            tokens[-2:] = [
+                Token(
+                    "code_block",
+                    "code",
+                    0,
+                    content=tokens[-1].content.replace("  \n", "\n") + "\n",
+                    block=True,
+                )
+            ]
             continue
         if token.type == "inline" and "`" not in token.content:
             token.content = re.sub(rf"\n(?= *{_ASSIGNMENT.pattern})", "  \n", token.content)

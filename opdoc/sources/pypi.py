@@ -98,6 +98,8 @@ def _pinned(requirement: Requirement) -> bool:
 
 def _needs(requirement: Requirement) -> tuple[str | None, tuple[str, ...]]:
     """The Python version and further packages for the newest known release that the requirement admits."""
+    if not re.search(r"(?i)tensorflow|^tf[-_]nightly", requirement.name):
+        return None, ()
     versions = [source.version or "" for source in releases.sources().values()]
     named = [spec.version for spec in requirement.specifier if spec.operator in ("==", "===", "~=")]
     admitted = [version for version in versions if requirement.specifier.contains(version)] or named

@@ -23,8 +23,7 @@ def read(imports: list[str]) -> dict[str, object]:
     for module in ("cond_v2", "while_v2"):
         importlib.import_module(f"tensorflow.python.ops.{module}")
     gradients = {
-        name: "registered" if ops._gradient_registry.lookup(name) else "not_differentiable"
-        for name in ops._gradient_registry.list()
+        name: _gradient_state(ops._gradient_registry.lookup(name)) for name in ops._gradient_registry.list()
     }
     # XLA registers its kernels when the first op runs.
     with tf.Graph().as_default(), tf.compat.v1.Session() as session:
@@ -52,6 +51,17 @@ def read(imports: list[str]) -> dict[str, object]:
         "exported": exported,
         "friendly": friendly,
     }
+
+
+def _gradient_state(function: Any) -> str:
+    """A function that can only return `None`, as `Round`'s does, says "not differentiable" too."""
+    code = getattr(function, "__code__", None)
+    if code and not code.co_names and not code.co_freevars and code.co_argcount == 2:
+        with contextlib.suppress(Exception):
+            result = function(object(), object())
+            if result is None or all(item is None for item in result):
+                return "not_differentiable"
+    return "registered" if function else "not_differentiable"
 
 
 def _flavour(tf: Any) -> str:

@@ -18,6 +18,8 @@ _REWRITTEN = frozenset(
     {"AccumulateNV2", "ParallelConcat", "SymbolicGradient", "NcclAllReduce", "NcclBroadcast", "NcclReduce"}
 )
 
+_REWRITTEN_IF_NOT_NESTED = ("AccumulateNV2",)
+
 
 class Problem(NamedTuple):
     """`subject` is the attr or the dtypes concerned. Equal problems are one cause."""
@@ -30,7 +32,7 @@ class Problem(NamedTuple):
 
 def problems(use: Use, op: Op | None, tolerant: bool, device: str) -> list[Problem]:
     """`tolerant` says whether the release ignores unknown attrs. `words` follow the release's name."""
-    if use.op in PYTHON_CALLBACKS and use.mode != "never":
+    if use.op in PYTHON_CALLBACKS and use.mode not in ("never", "unused"):
         words = "cannot run it, since it calls back into the Python process that made the model"
         return [Problem("python-callback", "breaking", "", words)]
     if op is None:
@@ -115,7 +117,8 @@ def _values(op: Op, attrs: dict[str, Given]) -> dict[str, Value]:
 
 def _kernel_problems(use: Use, op: Op, device: str) -> Iterator[Problem]:
     attrs = _values(op, dict(use.attrs))
-    if use.mode == "never" or op.name in _REWRITTEN:
+    only_when_loaded = use.mode == "unused" or (use.mode == "loaded" and op.name in _REWRITTEN_IF_NOT_NESTED)
+    if use.mode == "never" or (op.name in _REWRITTEN and not only_when_loaded):
         return
     wanted = f"XLA_{device}_JIT" if use.mode == "compiled" else "CPU" if use.mode == "checkpoint" else device
     if kernels.has_kernel(op, wanted, attrs):
@@ -134,4 +137,5 @@ def _kernel_problems(use: Use, op: Op, device: str) -> Iterator[Problem]:
         elif numeric and op.category not in ("io", "dataset", "experimental_dataset"):
             yield Problem("no-kernel", "warning", subject, f"{words}, so the node runs on the CPU")
     else:
-        yield Problem("no-kernel", "breaking", subject, words)
+        caveat = ", which stops tf.saved_model.load but not a Session" * only_when_loaded
+        yield Problem("no-kernel", "breaking", subject, words + caveat)

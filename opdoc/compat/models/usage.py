@@ -13,7 +13,9 @@ from opdoc.compat.models.reading import Graph
 from opdoc.model import Catalog, Op, Value
 
 # How TensorFlow runs a node: by its kernel, compiled by XLA, to save or restore, or never.
-Mode = Literal["kernel", "compiled", "checkpoint", "never"]
+# A Session prunes a function and rewrites its nodes before it looks for kernels. `tf.saved_model.load`
+# does neither, so there a node needs its kernel whether it is `loaded` and used, or `unused`.
+Mode = Literal["kernel", "compiled", "checkpoint", "never", "loaded", "unused"]
 _LONG = 64
 
 
@@ -81,9 +83,9 @@ def uses(graphs: Iterable[Graph], target: Catalog) -> dict[Use, list[str]]:
                 attrs = tuple(
                     [(key, reducer.reduce(key, given[key])) for key in sorted(given) if key[:1] != "_"]
                 )
-                own = mode if live is None or name in live else "never"
+                own = mode if live is None or name in live else "unused" if mode == "loaded" else "never"
                 if "_tpu_replicate" in given or "_xla_compile_id" in given:
-                    own = "compiled" if own == "kernel" else own
+                    own = "compiled" if own in ("kernel", "loaded") else own
                 found[Use(op, attrs, own, "GPU" in node.device.upper(), producer)].append(prefix + name)
     return found
 
@@ -108,7 +110,13 @@ def _bodies(graph: Graph, functions: dict[str, Message]) -> Iterator[tuple[str, 
             running = (node for node in function.node_def if node.name in live[name])
             waiting += [(callee, mode) for callee in _callees(running, functions)]
     for name, function in functions.items():
-        yield f"{name}/", function.node_def, modes.get(name, "never"), live[name]
+        mode = modes.get(name, "never")
+        yield (
+            f"{name}/",
+            function.node_def,
+            "loaded" if mode == "kernel" and graph.entry_points else mode,
+            live[name],
+        )
 
 
 def _callees(nodes: Iterable[Message], functions: dict[str, Message]) -> Iterator[str]:
@@ -123,7 +131,7 @@ def _callees(nodes: Iterable[Message], functions: dict[str, Message]) -> Iterato
 
 
 def _live_nodes(function: Message) -> set[str]:
-    """TensorFlow prunes what a function's results and effects do not depend on."""
+    """The nodes on which a function's results and effects depend."""
     inputs = {node.name: node.input for node in function.node_def}
     waiting = [*function.ret.values(), *function.control_ret.values()]
     if not waiting:

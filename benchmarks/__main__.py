@@ -1,0 +1,27 @@
+import os
+import tempfile
+from pathlib import Path
+
+import click
+
+from benchmarks import browser, commands, rendering
+
+
+@click.command()
+@click.option(
+    "--skip-stock", is_flag=True, help="Leave out stock Material, which writes 1 GB and takes minutes."
+)
+def main(skip_stock: bool) -> None:
+    """Print the table of docs/benchmarks.md. Needs Linux, and Chromium on the PATH."""
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        os.environ["OPDOC_CACHE_DIR"] = str(scratch / "cache")
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        print("| What | Measured | Ratio |\n| --- | --- | --- |")
+        commands.measure(scratch)
+        rendering.measure(scratch, with_stock=not skip_stock)
+        browser.measure(scratch)
+        rendering.measure_scale(scratch)
+
+
+main()

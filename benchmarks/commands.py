@@ -1,0 +1,63 @@
+"""Commands and builds against one `import tensorflow`."""
+
+from pathlib import Path
+
+from benchmarks.measure import Cost, report, run
+from opdoc.catalog import protos
+
+
+def write_graph(path: Path, nodes: int, weights: int = 0) -> Path:
+    """A chain of layers. `weights` is the size of all its constants in bytes."""
+    graph = protos.new("GraphDef")
+    graph.versions.producer = 1000
+    kinds = ("Const", "MatMul", "BiasAdd", "Relu")
+    for number in range(nodes):
+        node = graph.node.add(
+            name=f"layer_{number}",
+            op=kinds[number % len(kinds)],
+            input=[f"layer_{number - 1}"] * bool(number),
+        )
+        node.attr["dtype" if node.op == "Const" else "T"].type = protos.dtype_number("float32")
+        if node.op == "Const":
+            node.attr["value"].tensor.tensor_content = bytes(weights * len(kinds) // nodes or 4)
+        elif node.op == "MatMul":
+            node.attr["transpose_a"].b = node.attr["transpose_b"].b = False
+    path.write_bytes(protos.to_binary(graph))
+    return path
+
+
+def measure(scratch: Path) -> None:
+    baseline = run(scratch, "benchmarks.import_tensorflow", repeat=5)
+    report("`import tensorflow`", f"{baseline.seconds:.2f} s, {baseline.megabytes:.0f} MB")
+
+    def against_import(what: str, *args: object, repeat: int = 5) -> Cost:
+        if repeat > 1:
+            run(scratch, "opdoc", *args)  # Fills the cache.
+        cost = run(scratch, "opdoc", *args, repeat=repeat)
+        ratio = cost.seconds / baseline.seconds
+        report(
+            what,
+            f"{cost.seconds:.2f} s, {cost.megabytes:.0f} MB",
+            f"{ratio:.1f}× the import" if ratio > 0.5 else f"1/{1 / ratio:.1f} of the import",
+        )
+        return cost
+
+    against_import("cold `build`, with examples", "build", "-o", scratch / "site", repeat=1)
+    against_import("warm `build`", "build", "-o", scratch / "site", repeat=1)
+    against_import("`search inverse of a matrix`", "search", "inverse of a matrix")
+    against_import("`show Conv2D`", "show", "Conv2D")
+    against_import("`diff 2.15 2.22`", "diff", "2.15", "2.22")
+    against_import("`history MatMul`", "history", "MatMul")
+    small = against_import(
+        "`check`, 100,000 nodes", "check", write_graph(scratch / "graph", 100_000), repeat=3
+    )
+    large = run(scratch, "opdoc", "check", write_graph(scratch / "graph", 1_000_000))
+    report(
+        "`check`, 1,000,000 nodes",
+        f"{large.seconds:.1f} s",
+        f"{large.seconds / small.seconds:.1f}× the above",
+    )
+    heavy = run(scratch, "opdoc", "check", write_graph(scratch / "graph", 400, weights=500 << 20))
+    report(
+        "`check`, 500 MB of weights", f"{heavy.megabytes:.0f} MB", f"{heavy.megabytes / 500:.1f}× the file"
+    )

@@ -1,0 +1,3 @@
+"""The baseline of the commands."""
+
+import tensorflow  # noqa: F401

@@ -1,0 +1,69 @@
+import os
+import shutil
+
+import hypothesis
+import pytest
+
+from opdoc import sources
+from opdoc.examples.settings import Settings, cached_examples
+from tests.support import opdoc, require
+
+hypothesis.settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=200
+)
+hypothesis.settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("OPDOC_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def installed(own_cache):
+    return sources.load()
+
+
+@pytest.fixture(scope="session")
+def catalog(installed):
+    return installed.catalog
+
+
+@pytest.fixture(scope="session")
+def site(tmp_path_factory, installed):
+    """The default build: every op, with every example."""
+    folder = tmp_path_factory.mktemp("build")
+    done = opdoc("build", cwd=folder)
+    assert done.returncode == 0, done.stderr
+    return folder / "site"
+
+
+@pytest.fixture(scope="session")
+def examples(site, installed):
+    return cached_examples(installed, Settings())
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    names = (os.environ.get("OPDOC_TEST_BROWSER", "chromium"), "chromium-browser", "google-chrome")
+    path = require(next(filter(None, map(shutil.which, names)), None), "Chromium on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def page(browser):
+    """A page that fails its test on a script error, or on a request that fails or leaves the machine."""
+    page, problems = browser.new_page(), []
+    page.set_default_timeout(15_000)
+    page.on("pageerror", problems.append)
+    page.on("requestfailed", lambda request: "ABORTED" in request.failure or problems.append(request.url))
+    local = ("file:", "data:", "http://127.0.0.1:")
+    page.on("request", lambda request: request.url.startswith(local) or problems.append(request.url))
+    yield page
+    page.close()
+    assert not problems

@@ -1,0 +1,95 @@
+import json
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from opdoc.errors import OpdocError
+from opdoc.runtime.binding import bind
+from opdoc.runtime.literals import parse_arguments, parse_value
+from tests.support import opdoc, opdoc_json, refusal
+
+
+@pytest.mark.parametrize(
+    ("text", "is_text", "expected"),
+    [
+        ("[[1, 2.5]]", False, [[1, 2.5]]),
+        ("(True, false)", False, [True, False]),
+        ("[1+2j, -inf]", False, [1 + 2j, -math.inf]),
+        ("[int32,float32]", False, ["int32", "float32"]),
+        ("SAME", False, "SAME"),
+        ("007", True, "007"),
+        ("[a-z]+", True, "[a-z]+"),
+        ("[1, two words]", True, ["1", "two words"]),
+        ("""['a,b', b"c"]""", True, ["a,b", b"c"]),
+    ],
+)
+def test_values(text, is_text, expected):
+    assert parse_value(text, is_text) == expected
+
+
+@given(st.recursive(st.integers(-9, 9) | st.booleans() | st.floats(allow_nan=False), st.lists, max_leaves=8))
+def test_json_and_python_read_alike(value):
+    assert parse_value(json.dumps(value)) == parse_value(repr(value)) == value
+
+
+@given(
+    st.sampled_from(["x", "T", "axis", "keep_dims", "input"]),
+    st.text("[](),'\"\\ 019.-ejb_nan:{}", max_size=14),
+)
+def test_any_text_binds_or_is_explained(catalog, name, text):
+    op = catalog.by_name["Sum"]
+    try:
+        binding = bind(op, {"input": [1], "axis": 0} | parse_arguments(op, [f"{name}={text}"]))
+    except OpdocError as error:
+        assert str(error).startswith("Sum")
+    else:
+        assert len(binding.inputs) == 2
+
+
+@pytest.mark.parametrize(
+    ("op", "assignments", "message"),
+    [
+        ("MatMul", ["a=[[1]]"], r"needs b \(Tensor T\)"),
+        ("MatMul", ["a=1", "b=1", "transpose=true"], "Did you mean transpose_"),
+        ("MatMul", ["a=1", "b=1", "transpose_a=2"], "must be true or false"),
+        ("MatMul", ["a=1", "b=1", "T=string"], "must be one of bfloat16"),
+        ("AddV2", ["x=[[1],[2,3]]", "y=1"], "rectangular"),
+        ("AddV2", ["x=1.5", "y=1", "T=int32"], "fractions"),
+        ("AddV2", ["x=300", "y=1", "T=uint8"], "does not fit"),
+        ("AddV2", ["x=" + "[" * 500, "y=1"], "limit of 64"),
+        ("AddV2", ["x=@absent.npy", "y=1"], "Cannot read absent.npy"),
+        ("Conv2D", ["input=1", "filter=1", "strides=[1]", "padding=same"], "one of SAME, VALID"),
+        ("Sum", ["input=1", "axis=0", "reduction_indices=0"], "given twice"),
+        ("QueueSizeV2", ["handle=1"], "handle from an earlier call"),
+    ],
+)
+def test_a_wrong_argument_is_explained_from_the_signature(catalog, op, assignments, message):
+    with pytest.raises(OpdocError, match=message):
+        bind(catalog.by_name[op], parse_arguments(catalog.by_name[op], assignments))
+
+
+def test_run_reads_npy_files_and_writes_strict_json(installed, tmp_path):
+    np.save(tmp_path / "b.npy", [0.0, 10.0])
+    result = opdoc_json("run", "RealDiv", "x=[1,1]", "y=@b.npy", "T=float32", "--json", cwd=tmp_path)
+    assert result["outputs"] == [{"name": "z", "dtype": "float32", "shape": [2], "value": ["inf", 0.1]}]
+
+
+def test_run_without_values_runs_the_example(installed):
+    assert "tf.raw_ops.Unique(" in opdoc("run", "Unique").stdout
+    assert "TPU only" in refusal("run", "TPUReplicatedInput")
+
+
+def test_an_op_that_raises_is_a_no(installed):
+    done = opdoc("run", "MatrixInverse", "input=[[0]]")
+    assert (done.returncode, "not invertible" in done.stderr) == (1, True)
+
+
+def test_without_a_gpu_there_is_no_fall_back(installed):
+    hidden = {"CUDA_VISIBLE_DEVICES": "-1"}
+    assert "No GPU" in refusal("run", "Abs", "x=1.0", "--device", "gpu", env=hidden)
+    assert "No GPU" in refusal("examples", "Abs", "--device", "gpu", env=hidden)
+    assert "not a device" in refusal("run", "Abs", "x=1", "--device", "fpga")
+    assert "cannot run ops" in refusal("run", "Abs", "x=1", "--source", "2.3")

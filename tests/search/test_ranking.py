@@ -1,0 +1,102 @@
+import random
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from opdoc.errors import OpdocError
+from opdoc.search import ranking
+from opdoc.search.caching import cached_index
+from tests.support import table
+
+QUERIES = [
+    (query, int(within), hit, absent)
+    for query, within, hit, *absent in table(Path(__file__).with_name("queries.tsv"))
+]
+PIECES = """conv matrix the sum Tensor Ref T a int32 string -> => :: ( ) [ ] , OneOf Numeric TensorList - -max
+is:ref -is:ref dtype:int8 device:gpu -device:cpu is: foo:bar since:2.9 tf. ' <b> [red]
+.* \\ é 🙂 2D constructor
+__proto__ matmull resiz grad _ is:test attr:zzz""".split()  # noqa: SIM905
+
+
+@pytest.fixture(scope="module")
+def index(installed, examples):
+    verified = [name for name, example in examples.items() if example.status == "verified"]
+    return cached_index(installed.catalog, installed.key, verified)
+
+
+def names(index, query):
+    return [index.ops[at].name for at in ranking.search(index, query).ops]
+
+
+def answer(index, query):
+    try:
+        return [names(index, query), ranking.search(index, query).note]
+    except OpdocError as error:
+        return [[], str(error)]
+
+
+@pytest.mark.parametrize(("query", "within", "hit", "absent"), QUERIES)
+def test_expected_hits(index, query, within, hit, absent):
+    found = names(index, query)
+    assert hit in found[:within]
+    assert not set(absent) & set(found)
+
+
+def test_the_browser_ranks_as_the_terminal_does(index, site, page):
+    generator = random.Random(1)
+    mixed = [" ".join(generator.choices(PIECES, k=generator.randint(1, 5))) for _ in range(300)]
+    own = [f"{entry.name} :: {entry.signature}" for entry in index.ops[::40]]
+    queries = (
+        [query for query, *_ in QUERIES] + mixed + own + ["x" * 3000, "has:example relu", "CompareAndBitpack"]
+    )
+    page.goto((site / "index.html").as_uri() + "?q=abs")
+    page.wait_for_selector(".jump li")
+    script = "qs => qs.map(opdocSearch(opdocIndex)).map(r => [r.ops.map(o => o.name).join(), r.note])"
+    for query, in_browser in zip(queries, page.evaluate(script, queries), strict=True):
+        found, note = answer(index, query)
+        assert in_browser == [",".join(found), note], query
+
+
+def test_every_op_is_first_for_its_name(index):
+    lowered = [entry.name.lower() for entry in index.ops]
+    for entry in index.ops:
+        assert names(index, entry.name)[0] == entry.name
+        if lowered.count(entry.name.lower()) == 1:
+            assert names(index, entry.name.lower())[0] == entry.name
+
+
+def test_an_op_matches_its_own_signature(index):
+    for entry in index.ops[::25]:
+        assert entry.name in names(index, f"is:public|internal|test :: {entry.signature}")
+
+
+def test_current_ops_come_before_the_others(index):
+    found = names(index, "cholesky")
+    assert found.index("SparseMatrixSparseCholesky") < min(
+        found.index("BatchCholesky"), found.index("CholeskyGrad")
+    )
+
+
+@pytest.mark.parametrize(
+    ("query", "message"),
+    [
+        ("colour:red", "The filters are dtype, device"),
+        ("dtype:flaot", "float32"),
+        ("Tensor flaot32 -> Tensor T", "not a dtype"),
+        ("  ", "empty"),
+        ("->", "needs an argument or a result"),
+        ("a" * 2001, "limit of 2000"),
+    ],
+    ids=range(6),
+)
+def test_a_bad_query_says_what_is_valid(index, query, message):
+    with pytest.raises(OpdocError, match=message):
+        ranking.search(index, query)
+
+
+@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=6), max_size=7).map(" ".join))
+def test_any_query_gives_distinct_ops_or_a_message(index, query):
+    found, _ = answer(index, query)
+    assert len(found) == len(set(found))

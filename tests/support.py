@@ -1,0 +1,116 @@
+"""What several test files need: the command line, small catalogs and graphs, and optional tools."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from opdoc.catalog import normalize, protos
+from opdoc.model import Catalog, Source
+
+ROOT = Path(__file__).parents[1]
+SHARED = ROOT.parent / "shared" / "reference"
+COMMAND = [sys.executable, "-m", "opdoc"]
+needs_shared = pytest.mark.skipif(
+    not SHARED.is_dir(), reason="the reference files are not beside the project"
+)
+
+OPS = """
+op {
+  name: "Scale"
+  summary: "Multiplies `x` by a factor."
+  input_arg { name: "x" type_attr: "T" description: "What to scale." }
+  output_arg { name: "y" type_attr: "T" }
+  attr { name: "T" type: "type" allowed_values { list { type: DT_FLOAT type: DT_INT32 } } }
+  attr { name: "factor" type: "float" default_value { f: 0.1 } }
+}
+op {
+  name: "Store"
+  input_arg { name: "ref" type: DT_FLOAT is_ref: true }
+  attr { name: "mode" type: "string" allowed_values { list { s: "add" s: "set" } } }
+  is_stateful: true
+}
+"""
+
+
+def opdoc(*args, env=None, **options):
+    """Run the real command. No input may make it print a traceback."""
+    done = subprocess.run(
+        [*COMMAND, *map(str, args)],
+        capture_output=True,
+        env={**os.environ, **(env or {})},
+        encoding="utf-8",
+        **options,
+    )
+    assert "Traceback" not in done.stderr, done.stderr
+    return done
+
+
+def opdoc_json(*args, status=0, **options):
+    done = opdoc(*args, **options)
+    assert done.returncode == status, done.stderr
+    return json.loads(done.stdout, parse_constant=pytest.fail)
+
+
+def refusal(*args, **options):
+    """The one line with which opdoc says that it cannot answer."""
+    done = opdoc(*args, **options)
+    assert (done.returncode, done.stdout) == (2, ""), done.stdout + done.stderr
+    (line,) = [
+        line for line in done.stderr.splitlines() if not line.startswith(("Reading Tensor", "Installing"))
+    ]
+    return line
+
+
+def op_from(text):
+    return normalize.op_from_proto(protos.from_text("OpDef", text))
+
+
+def catalog_of(*ops, **source):
+    return Catalog(Source("test", **source), ops)
+
+
+def write(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8")
+    return path
+
+
+def node(op, name="n", **attrs):
+    """A text `NodeDef`. An attr is the text of its `AttrValue`, or a dtype's enum name."""
+    values = {key: f"type: {value}" if value.startswith("DT_") else value for key, value in attrs.items()}
+    listed = " ".join(f'attr {{ key: "{key}" value {{ {value} }} }}' for key, value in values.items())
+    return f"{{ name: {json.dumps(name)} op: {json.dumps(op)} {listed} }}"
+
+
+def graph(*nodes, producer=1000, library=""):
+    return (
+        "".join(f"node {text}\n" for text in nodes)
+        + f"library {{ {library} }}\nversions {{ producer: {producer} }}\n"
+    )
+
+
+def in_tensorflow(code, cwd=None):
+    """Run code in a plain Python, and give what it printed."""
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, cwd=cwd)
+    assert done.returncode == 0, done.stderr[-3000:]
+    return done.stdout
+
+
+def require(found, what):
+    """A user may lack a tool, but CI may not."""
+    if not found:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+    return found
+
+
+def tool(name):
+    return require(shutil.which(name), f"{name} on the PATH")
+
+
+def table(path):
+    return [line.split("\t") for line in path.read_text().splitlines()[1:]]
