@@ -1,0 +1,47 @@
+"""The manual's `console` and `python` blocks run, and print the lines that they show."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tests.support import ROOT, graph, in_tensorflow, node, opdoc, tool, write
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", page.read_text("utf-8"))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_what_the_page_shows_runs(page, tmp_path, examples):
+    write(tmp_path / "saved_model/saved_model.pbtxt", f"meta_graphs {{ graph_def {{ {graph(node('DisableCopyOnRead'))} }} }}")
+    write(tmp_path / "server.log", "E0101 Op type not registered 'ApproxTopK' in binary")
+    np.save(tmp_path / "b.npy", np.eye(2))
+    env = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    for session in "".join(blocks(page, "console")).split("$ ")[1:]:
+        command, *shown = session.splitlines()
+        done = subprocess.run([tool("bash"), "-c", command], capture_output=True, text=True, cwd=tmp_path, env=env)
+        may_say_no = command.split()[1] in ("diff", "check")
+        assert (done.returncode <= may_say_no, "Traceback" in done.stderr) == (True, False), (command, done.stderr)
+        assert set(shown) <= set(done.stdout.splitlines()), command
+    for code in blocks(page, "python"):
+        in_tensorflow(code, cwd=tmp_path)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    prose = re.sub(r"(?s)```.*?```|`[^`]*`", "", page.read_text("utf-8"))
+    for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / path
+        assert target.exists(), path
+        assert not anchor or re.search(rf"(?im)^#+ {anchor.replace('-', ' ')}$", target.read_text("utf-8")), anchor
+
+
+def test_the_table_of_rules_is_current():
+    assert opdoc("rules").stdout in (ROOT / "docs" / "diff.md").read_text("utf-8")
