@@ -94,8 +94,8 @@ class Call:
     def __format__(self, spec: str) -> str:
         return self._expression({})
 
-    def script(self, scalars: Collection[str] = ()) -> str:
-        """The snippet's body. `scalars` are outputs to round, which NumPy's print options do not."""
+    def script(self, seen: Mapping[str, Any] = {}) -> str:
+        """The snippet's body. `seen` has the outputs of an earlier run, by which to lay out the prints."""
         definitions, expression = self.parts()
         variables = [_identifier(name) for name in self.variables()]
         outputs = [_identifier(arg.name, variables) for arg in self.op.outputs]
@@ -125,21 +125,25 @@ class Call:
                 if self.shown is not None
                 else state("after")
                 if silent
-                else self._prints(outputs, scalars)
+                else self._prints(outputs, seen)
             ),
         ]
         return in_graph(body, producer=producer_for(self.op)) if self.needs_graph else lines(body)
 
-    def _prints(self, names: list[str], scalars: Collection[str]) -> Iterator[str]:
+    def _prints(self, names: list[str], seen: Mapping[str, Any]) -> Iterator[str]:
+        numpy = "" if self.needs_graph else ".numpy()"
         for name, arg in zip(names, self.op.outputs, strict=True):
-            value = name if self.needs_graph else f"{name}.numpy()"
+            rank = getattr(seen.get(arg.name), "ndim", None)
             if arg.arity != "one":
-                value = f"[item{'' if self.needs_graph else '.numpy()'}.tolist() for item in {name}]"
-                value = f'*{name}, sep="\\n"' if len(names) == 1 else value.replace(".tolist()", "")
-            elif arg.name in scalars:
-                value += ".round(4)"
+                value = (
+                    f'*{name}, sep="\\n"' if len(names) == 1 else f"[item{numpy}.tolist() for item in {name}]"
+                )
+            elif rank == 0 and seen[arg.name].dtype.kind in "fc":
+                value = f"{name}{numpy}.round(4)"  # NumPy's print options do not round a scalar.
             elif len(names) == 1:
                 value = name
+            else:
+                value = name + numpy + ', sep="\\n"' * ((rank or 0) > 1)
             yield f"print({value})" if len(names) == 1 else f'print("{arg.name}:", {value})'
 
     def parts(self) -> tuple[list[str], str]:

@@ -15,6 +15,7 @@ from opdoc.examples.verify import Verifier, types_of
 from opdoc.model import Op
 
 Types = dict[str, str]
+_MAX_ATTEMPTS = 6
 
 _NO_KERNEL = re.compile(r"Could not find device for node|No OpKernel was registered|No registered")
 _NOT_ALLOWED = re.compile(r"not in (the )?list of allowed values")
@@ -77,51 +78,77 @@ def _registry_listing(op: Op, attr: str, devices: tuple[str, ...]) -> str:
 def with_every_dtype(verifier: Verifier, call: Call, example: Example) -> Example:
     """Run the call once for each dtype of each type attr that has a kernel."""
     op, ran, base = call.op, list(example.ran), example.ran[-1]
-    failures: list[tuple[Types, str, Outcome]] = []
-    for types in _combinations(op, verifier.device.kind, base):
-        if types in ran:
+    failures: list[tuple[str, str, Outcome]] = []
+    for name, dtype, combinations in _combinations(op, verifier.device.kind, base):
+        if any(types.get(name) == dtype for types in ran):
             continue
-        changes = {name: dtype for name, dtype in types.items() if base.get(name) != dtype}
-        code = verifier.code(op, call.with_types(changes).show().script())
-        outcome = verifier.bench.run(code, watch=op.name)
-        if any(types_of(op, run) == types and not checks.signature(op, run) for run in outcome.runs):
-            ran += [types] * (not verifier.misplaced(outcome))
-        elif _ABOUT_THE_DTYPE.search(outcome.error) and (
-            outcome.blamed == op.name or outcome.error_kind == LOST
-        ):
-            failures.append((changes, code, outcome))
+        attempts = []
+        for types in combinations:
+            changes = {name: dtype for name, dtype in types.items() if base.get(name) != dtype}
+            code = verifier.code(op, call.with_types(changes).show().script())
+            outcome = verifier.bench.run(code, watch=op.name)
+            if any(types_of(op, run) == types and not checks.signature(op, run) for run in outcome.runs):
+                ran += [types] * (not verifier.misplaced(outcome))
+                break
+            if not _is_the_kernels_fault(call, outcome):
+                break
+            attempts.append((f"{name} = {dtype}", code, outcome))
+        else:  # No choice of the other dtypes helps.
+            failures += attempts[:1]
     found = example.discrepancies
     if failures:
-        failed = "; ".join(_text(changes) for changes, _, _ in failures)
-        _, code, outcome = failures[0]
-        found += (
-            Discrepancy(
-                "kernel-fails", f"{failed}: a kernel is registered, but it fails", code, outcome.error
-            ),
-        )
+        message = "; ".join(text for text, _, _ in failures) + ": a kernel is registered, but it fails"
+        found += (Discrepancy("kernel-fails", message, failures[0][1], failures[0][2].error),)
     return replace(example, ran=tuple(ran), discrepancies=found)
+
+
+def _is_the_kernels_fault(call: Call, outcome: Outcome) -> bool:
+    op = call.op
+    # What a variant or a mixed list holds keeps its dtype, and an attr of ours may suit only the first.
+    unconverted = any(arg.dtype == "variant" or arg.arity == "mixed" for arg in op.inputs)
+    ours = [attr.name for attr in op.attrs if attr.name in call.given and attr.item_type != "type"]
+    if unconverted or set(ours) & set(outcome.error.split()):
+        return False
+    return bool(_ABOUT_THE_DTYPE.search(outcome.error)) and (
+        outcome.blamed == op.name or outcome.error_kind == LOST
+    )
 
 
 def _text(types: Mapping[str, str]) -> str:
     return " with ".join(f"{name} = {dtype}" for name, dtype in types.items())
 
 
-def _combinations(op: Op, device: str, base: Types) -> Iterator[Types]:
-    """For each dtype of each attr, the combination with a kernel that is nearest to `base`."""
-    attrs, found = kernels.type_attrs(op), kernels.boxes(op, device)
-    for axis, attr in enumerate(attrs):
-        served = dtypes.ordered(dtype for box in found for dtype in box[axis] if dtype not in dtypes.HANDLES)
-        for dtype in () if attr.is_list else served:
-            options = [
-                {
-                    other.name: dtype if other is attr else _nearest(base.get(other.name), values)
-                    for other, values in zip(attrs, box, strict=True)
-                    if not other.is_list
+def _combinations(op: Op, device: str, base: Types) -> Iterator[tuple[str, str, list[Types]]]:
+    """Each dtype of each attr, with a few combinations that have a kernel, those nearest to `base` first."""
+    attrs = kernels.type_attrs(op)
+    found = [
+        {
+            attr.name: values - set(dtypes.HANDLES)
+            for attr, values in zip(attrs, box, strict=True)
+            if not attr.is_list
+        }
+        for box in kernels.boxes(op, device)
+    ]
+    for name in found[0] if found else ():
+        for dtype in dtypes.ordered(dtype for box in found for dtype in box[name]):
+            options = []
+            for box in (box for box in found if dtype in box[name] and all(box.values())):
+                nearest = {key: _nearest(base.get(key), values) for key, values in box.items()} | {
+                    name: dtype
                 }
-                for box in found
-                if dtype in box[axis]
-            ]
-            yield max(options, key=lambda types: len(types.items() & base.items()))
+                options.append(nearest)
+                options += [
+                    nearest | {key: other}
+                    for key in box
+                    if key != name
+                    for other in dtypes.ordered(box[key])
+                    if other != nearest[key]
+                ]
+            yield (
+                name,
+                dtype,
+                sorted(options, key=lambda types: -len(types.items() & base.items()))[:_MAX_ATTEMPTS],
+            )
 
 
 def _nearest(dtype: str | None, values: frozenset[str]) -> str:

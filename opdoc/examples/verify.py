@@ -1,8 +1,8 @@
 """From a plan to a verdict: one observed run, its checks, and a plain replay in another process."""
 
 import re
-from collections.abc import Callable, Collection
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
@@ -17,6 +17,7 @@ from opdoc.model import Op
 
 # Digits that depend on the processor and on oneDNN.
 _LONG_NUMBER = re.compile(r"\d\.\d{5,}|\de-\d\d")
+_LABELLED_MATRIX = re.compile(r": \[\[.*\]\n")
 
 
 class Verifier(NamedTuple):
@@ -34,12 +35,13 @@ class Verifier(NamedTuple):
         op = plan.op
         code = self.code(op, plan.body)
         outcome = self.bench.run(code, watch=op.name)
-        if not outcome.error and _LONG_NUMBER.search(outcome.stdout):
-            body = plan.call.script(_float_scalars(op, outcome)) if plan.call else plan.body
-            code = self.code(
-                op, body, rounded=bool(re.search(rf"\[[^\]]*(?:{_LONG_NUMBER.pattern})", outcome.stdout))
-            )
-            outcome = self.bench.run(code, watch=op.name, fresh="shared_name" in code)
+        if not outcome.error and (
+            _LONG_NUMBER.search(outcome.stdout) or _LABELLED_MATRIX.search(outcome.stdout)
+        ):
+            body = plan.call.script(_outputs(op, outcome)) if plan.call else plan.body
+            rounded = bool(re.search(rf"\[[^\]]*(?:{_LONG_NUMBER.pattern})", outcome.stdout))
+            if (neater := self.code(op, body, rounded=rounded)) != code:
+                code, outcome = neater, self.bench.run(neater, watch=op.name, fresh="shared_name" in code)
         return self._verdict(plan, code, outcome), outcome
 
     def _verdict(self, plan: Plan, code: str, outcome: Outcome) -> Example:
@@ -49,6 +51,8 @@ class Verifier(NamedTuple):
             return Example(op.name, "skipped", str(self.device), reason=NO_RECIPE)
         if outcome.error or not outcome.runs:
             return replace(example, reason=outcome.error or f"the snippet did not run {op.name}")
+        if not (op.outputs or op.stateful or "session.run" in code):
+            return replace(example, reason="run eagerly, a stateless op without outputs is pruned")
         if elsewhere := self.misplaced(outcome):
             if self.device != Device() and not kernels.has_kernel(
                 op, self.device.kind, types_of(op, elsewhere)
@@ -116,12 +120,7 @@ def types_of(op: Op, run: Run) -> dict[str, str]:
     }
 
 
-def _float_scalars(op: Op, outcome: Outcome) -> Collection[str]:
+def _outputs(op: Op, outcome: Outcome) -> dict[str, Any]:
     if not outcome.runs or checks.signature(op, run := outcome.runs[-1]):
-        return ()
-    outputs = checks.by_name(op.outputs, run.outputs, checks.attr_values(op, run))
-    return [
-        name
-        for name, array in outputs.items()
-        if getattr(array, "shape", None) == () and array.dtype.kind in "fc"
-    ]
+        return {}
+    return checks.by_name(op.outputs, run.outputs, checks.attr_values(op, run))

@@ -66,7 +66,8 @@ reference("Abs")(lambda x: -np.abs(x))
 recipe("Neg")(lambda op: "print(os.getpid(), tf.raw_ops.Neg(x=1))")
 recipe("Sin")(lambda op: "print(tf.raw_ops.Cos(x=1.0))")
 recipe("Cos")(lambda op: Call(op, renamed=[1.0]))
-recipe("Exp")(lambda op: "tf.raw_ops.Abort(error_msg='on purpose')")
+recipe("Exp")(lambda op: "os.abort()")
+recipe("NoOp")(lambda op: "print(tf.raw_ops.NoOp())")
 recipe("MutexV2")(lambda op: "print(tf.raw_ops.MutexV2())")
 """
 
@@ -78,6 +79,7 @@ def test_each_kind_of_fault_fails_its_example_alone(installed, tmp_path):
         "Sin": "did not run Sin",
         "Cos": "does not fit this release",
         "Exp": "aborted",
+        "NoOp": "pruned",
         "MutexV2": "bare handle",
     }
     recipes = write(tmp_path / "faulty.py", FAULTY)

@@ -20,15 +20,23 @@ def blocks(page, language):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_what_the_page_shows_runs(page, tmp_path, examples):
-    write(tmp_path / "saved_model/saved_model.pbtxt", f"meta_graphs {{ graph_def {{ {graph(node('DisableCopyOnRead'))} }} }}")
+    write(
+        tmp_path / "saved_model/saved_model.pbtxt",
+        f"meta_graphs {{ graph_def {{ {graph(node('DisableCopyOnRead'))} }} }}",
+    )
     write(tmp_path / "server.log", "E0101 Op type not registered 'ApproxTopK' in binary")
     np.save(tmp_path / "b.npy", np.eye(2))
     env = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     for session in "".join(blocks(page, "console")).split("$ ")[1:]:
         command, *shown = session.splitlines()
-        done = subprocess.run([tool("bash"), "-c", command], capture_output=True, text=True, cwd=tmp_path, env=env)
+        done = subprocess.run(
+            [tool("bash"), "-c", command], capture_output=True, text=True, cwd=tmp_path, env=env
+        )
         may_say_no = command.split()[1] in ("diff", "check")
-        assert (done.returncode <= may_say_no, "Traceback" in done.stderr) == (True, False), (command, done.stderr)
+        assert (done.returncode <= may_say_no, "Traceback" in done.stderr) == (True, False), (
+            command,
+            done.stderr,
+        )
         assert set(shown) <= set(done.stdout.splitlines()), command
     for code in blocks(page, "python"):
         in_tensorflow(code, cwd=tmp_path)
@@ -40,7 +48,9 @@ def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", prose):
         target = page.parent / path
         assert target.exists(), path
-        assert not anchor or re.search(rf"(?im)^#+ {anchor.replace('-', ' ')}$", target.read_text("utf-8")), anchor
+        assert not anchor or re.search(rf"(?im)^#+ {anchor.replace('-', ' ')}$", target.read_text("utf-8")), (
+            anchor
+        )
 
 
 def test_the_table_of_rules_is_current():

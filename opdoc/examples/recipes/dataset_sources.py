@@ -108,7 +108,7 @@ def csv(op: Op) -> Call:
         select_cols=[1],
         exclude_cols=[],
         record_defaults=[[-1]],
-    ).after(scratch_path("people.csv"), r'tf.io.write_file(path, "name,age\nAda,36\nBob,\nCy,7\n")')
+    ).after(scratch_path("fruit.csv"), r'tf.io.write_file(path, "name,count\nfig,36\npear,\nplum,7\n")')
 
 
 @recipe(also_experimental("SqlDataset"))

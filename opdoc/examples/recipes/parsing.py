@@ -24,7 +24,7 @@ calls(
     {
         "DecodeRaw": dict(bytes=b"\x01\x00\x02\x01", out_type="int16"),
         "DecodePaddedRaw": dict(input_bytes=["ab", "abcde"], fixed_length=4, out_type="uint8"),
-        "DecodeCSV": dict(records=["Ada,36", "Bob,"], record_defaults=[[""], [-1]]),
+        "DecodeCSV": dict(records=["fig,36", "pear,"], record_defaults=[[""], [-1]]),
         "StringToNumber": dict(string_tensor=["1.5", "-20", "3e2"]),
     }
 )

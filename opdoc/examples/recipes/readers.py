@@ -10,7 +10,7 @@ from opdoc.model import Op
 
 # The last graph version that has the readers with refs.
 _PRODUCER = 25
-_TEXT = r'tf.io.write_file(path, "name\nAda\nBob\n")'
+_TEXT = r'tf.io.write_file(path, "name\nfig\npear\n")'
 _RECORDS = (
     'with tf.io.TFRecordWriter(path) as writer:\n    writer.write(b"first")\n    writer.write(b"second")'
 )
