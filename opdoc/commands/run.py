@@ -10,7 +10,7 @@ from opdoc import sources
 from opdoc.commands import options
 from opdoc.commands.options import Strings
 from opdoc.devices import Device
-from opdoc.errors import OpdocError, OpError
+from opdoc.errors import OpError
 from opdoc.files import write_file
 from opdoc.lookup import find_op
 from opdoc.model import Op
@@ -62,15 +62,14 @@ def run(
         loaded = sources.load(source, libraries, imports, progress)
         loaded.live()
         op = find_op(loaded.catalog, name)
-        if not assignments and (op.inputs or any(attr.role == "required" for attr in op.attrs)):
-            if target:
-                raise OpdocError(
-                    f"An example runs on this machine only. Give {op.name}'s values to use --target."
-                )
+        example = None
+        if not assignments and not target:
             from opdoc.examples.runner import run_once
             from opdoc.examples.settings import Settings
 
-            code, stdout, result = run_once(op, loaded.live(), Settings(wanted, recipes=recipes))
+            example = run_once(op, loaded.live(), Settings(wanted, recipes=recipes))
+        if example:
+            code, stdout, result = example
         else:
             arguments, code, stdout = literals.parse_arguments(op, assignments), "", ""
             with Session(

@@ -70,12 +70,17 @@ def run(
     return results
 
 
-def run_once(op: Op, installation: Installation, settings: Settings) -> tuple[str, str, Result]:
-    """Run an op's example now: its code, what it printed, and the op's outputs."""
+def run_once(op: Op, installation: Installation, settings: Settings) -> tuple[str, str, Result] | None:
+    """Run an op's example now: its code, what it printed, and the op's outputs.
+
+    An op that has no example but needs no values gives `None`.
+    """
     with _verifiers(installation, settings, 1) as (verifier,):
         item = plan(op, settings.device, cookbook.load(settings.recipes))
         example, outcome = (item, Outcome()) if isinstance(item, Example) else verifier.observed_run(item)
     if example.status == "skipped":
+        if not op.inputs and all(attr.role == "optional" for attr in op.attrs):
+            return None
         needs = native.signature(op, short=True).text
         raise OpdocError(f"{op.name} has no example to run ({example.reason}). Give it values: {needs}")
     if example.status == "failed":
