@@ -15,6 +15,15 @@ from opdoc.model import Attr, Kernel, Op, Value
 Box = tuple[frozenset[str], ...]
 # For each device, the values of the type attrs with which the op really ran.
 Measured = Mapping[str, Sequence[Mapping[str, str]]]
+# In a graph, passes replace these before any kernel is looked for.
+REWRITTEN = (
+    "AccumulateNV2",
+    "ParallelConcat",
+    "SymbolicGradient",
+    "NcclAllReduce",
+    "NcclBroadcast",
+    "NcclReduce",
+)
 EVERY_DTYPE = "every allowed dtype"
 MAIN_DEVICES = ("CPU", "GPU", "XLA_CPU_JIT", "XLA_GPU_JIT")
 # `DEFAULT` kernels serve any device that runs ops one by one. XLA's compiler needs its own.
@@ -44,6 +53,33 @@ def serves(kernel: Kernel, attrs: Mapping[str, Value]) -> bool:
 
 def has_kernel(op: Op, device: str, attrs: Mapping[str, Value]) -> bool:
     return any(serves(kernel, attrs) for kernel in usable(op, device))
+
+
+def demand(op: Op, device: str, attrs: Mapping[str, Value]) -> str:
+    """Those of a node's attrs that the device's kernels constrain, as `T = int8, data_format = NCHW`."""
+    constrained = {name for kernel in usable(op, device) for name in kernel.constraints}
+    values = {name: value if isinstance(value, tuple) else (value,) for name, value in attrs.items()}
+    shown = [attr.name for attr in op.attrs if attr.name in constrained and attr.name in attrs]
+    return ", ".join(f"{name} = {'/'.join(map(str, values[name]))}" for name in shown)
+
+
+def other_limits(op: Op, device: str) -> dict[str, list[str]]:
+    """The attrs, other than dtypes, that all the device's kernels constrain, with the values they take."""
+    found = usable(op, device)
+    return {
+        attr.name: sorted({str(value) for kernel in found for value in kernel.constraints[attr.name]})
+        for attr in op.attrs
+        if attr.item_type != "type" and found and all(attr.name in kernel.constraints for kernel in found)
+    }
+
+
+def offer(op: Op, device: str) -> str:
+    """What has a kernel on the device."""
+    attrs = type_attrs(op)
+    served = describe(attrs, boxes(op, device))
+    if served == EVERY_DTYPE:
+        served = listing({attr.name: dtypes.ordered(attr.allowed) for attr in attrs if attr.allowed})
+    return " with ".join(filter(None, [served, listing(other_limits(op, device))]))
 
 
 def type_attrs(op: Op) -> tuple[Attr, ...]:

@@ -34,9 +34,7 @@ def read_revisions(path: Path) -> Catalog:
         return _read_file(path)
     files = sorted(path.glob("*.pbtxt"))
     if not files:
-        raise OpdocError(
-            f"{path} is neither a virtual environment nor a folder of op history (.pbtxt) files."
-        )
+        raise OpdocError(f"{path} is a folder with no op history (.pbtxt) file and no Python in it.")
     return Catalog(Source(_label(path.resolve())), tuple(op for file in files for op in _read_file(file).ops))
 
 

@@ -13,6 +13,7 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
+from opdoc import dtypes
 from opdoc.model import Catalog, Op, Source
 
 BUNDLE = Path(__file__).with_name("releases.msgpack")
@@ -34,6 +35,7 @@ class _Bundle(msgspec.Struct):
     sources: dict[str, Source]
     ops: dict[str, bytes]
     first: dict[str, str]
+    lacking: dict[str, tuple[str, ...]]
 
 
 @cache
@@ -69,6 +71,11 @@ def by_release(name: str) -> dict[str, Op]:
 
 def first_release(name: str) -> str | None:
     return _bundle().first.get(name)
+
+
+def lacking_dtypes(release: str | None) -> tuple[str, ...]:
+    """The dtypes that no definition or kernel of the release names. For one that is not bundled, none."""
+    return _bundle().lacking.get(release or "", ())
 
 
 def pointer(name: str, source: Source) -> str:
@@ -117,9 +124,18 @@ def pack(catalogs: Iterable[Catalog]) -> bytes:
         found = [_Undecoded(tuple(releases), msgspec.Raw(op)) for op, releases in seen[name].items()]
         ops[name] = zlib.compress(msgspec.msgpack.encode(found), 9)
     first = {name: next(iter(seen[name].values()))[0] for name in ops}
+    lacking = {release: _unnamed_dtypes(chosen[release]) for release in numbers}
     return msgspec.msgpack.encode(
-        _Bundle({release: chosen[release].source for release in numbers}, ops, first)
+        _Bundle({release: chosen[release].source for release in numbers}, ops, first, lacking)
     )
+
+
+def _unnamed_dtypes(catalog: Catalog) -> tuple[str, ...]:
+    named: set[object] = {dtype for op in catalog.ops for attr in op.attrs for dtype in attr.allowed or ()}
+    named.update(
+        v for op in catalog.ops for k in op.kernels or () for values in k.constraints.values() for v in values
+    )
+    return tuple(dtype for dtype in dtypes.NARROW if dtype not in named)
 
 
 def _facts(op: Op) -> Op:

@@ -84,13 +84,20 @@ def history(subject: str, as_json: bool) -> None:
     from opdoc.render.terminal_compat import print_histories
 
     names = list(releases.op_names())
-    is_file = subject not in names and (os.path.exists(subject) or os.sep in subject or ".pb" in subject)
+    matches = lookup.spellings(subject.removeprefix("tf.raw_ops."), names)
+    is_file = os.sep in subject or ".pb" in subject or (not matches and os.path.exists(subject))
     if is_file:
         from opdoc.catalog.formats import read_revisions
 
         found = histories.of_revisions(read_revisions(Path(subject)))
-    elif matches := lookup.spellings(subject.removeprefix("tf.raw_ops."), names):
+    elif matches:
         found = [histories.of_op(matches[0])]
+    elif subject.startswith("tf."):
+        found = [
+            histories.of_op(
+                lookup.find_op(releases.catalog(next(reversed(releases.sources()))), subject).name
+            )
+        ]
     else:
         raise OpdocError(f"No bundled release has an op {subject[:80]!r}.{lookup.suggestion(subject, names)}")
     if as_json:

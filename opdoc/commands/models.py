@@ -1,6 +1,7 @@
 """`opdoc check` and `opdoc explain`."""
 
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -79,7 +80,7 @@ def _where(nodes: Strings) -> str:
         """opdoc explain "Op type not registered 'ApproxTopK'\"""", "opdoc explain < server.log"
     ),
 )
-@click.argument("words", metavar="[TEXT|FILE|-]", nargs=-1)
+@click.argument("words", metavar="[TEXT|FILE...|-]", nargs=-1)
 @options.as_json
 @options.custom_ops
 def explain(words: Strings, as_json: bool, libraries: Strings, imports: Strings) -> None:
@@ -87,7 +88,7 @@ def explain(words: Strings, as_json: bool, libraries: Strings, imports: Strings)
     from opdoc.compat.explain.diagnosis import explain as diagnose
     from opdoc.render.terminal_page import Page
 
-    log = _log(" ".join(words))
+    log = _log(words)
     with console.StderrProgress() as progress:
         custom = (
             sources.load(sources.INSTALLED, libraries, imports, progress).catalog
@@ -104,14 +105,17 @@ def explain(words: Strings, as_json: bool, libraries: Strings, imports: Strings)
             page.line(diagnosis.message, 1, hang=0)
         page.print()
     if not diagnoses:
-        message = (
-            "This text is not recognised: it holds no error about an op, attr, dtype, kernel or gradient."
-        )
+        message = "This text is not recognised as an error about what a TensorFlow lacks or disallows."
         (progress.note if as_json else console.write_text)(message)
         sys.exit(1)
 
 
-def _log(text: str) -> str:
+def _log(words: Strings) -> str:
+    text = " ".join(words)
+    if option := next((word for word in words if re.fullmatch(r"--[a-z-]+", word)), None):
+        raise click.NoSuchOption(option)
+    if words and all(os.path.isfile(word) or re.fullmatch(r"\S+\.(log|txt|err|out)", word) for word in words):
+        return "\n".join(decode_log(read_file(Path(word), _MAX_LOG_BYTES)) for word in words)
     if text in ("", "-"):
         if not text and sys.stdin.isatty():
             raise OpdocError("Give the error as an argument, or a log on standard input.")
@@ -121,5 +125,5 @@ def _log(text: str) -> str:
                 f"The log is larger than the limit of {_MAX_LOG_BYTES // MEGABYTE} MB. Pass its end."
             )
     else:
-        data = read_file(Path(text), _MAX_LOG_BYTES) if os.path.isfile(text) else os.fsencode(text)
+        data = os.fsencode(text)
     return decode_log(data)

@@ -67,7 +67,9 @@ def run(
             from opdoc.examples.runner import run_once
             from opdoc.examples.settings import Settings
 
-            example = run_once(op, loaded.live(), Settings(wanted, recipes=recipes))
+            example = run_once(
+                op, loaded.live(), Settings(wanted, recipes=recipes, seconds=timeout, megabytes=memory_limit)
+            )
         if example:
             code, stdout, result = example
         else:
@@ -142,7 +144,8 @@ def examples(
         catalog = sources.custom_only(loaded.catalog) if only_custom else loaded.catalog
         chosen: dict[str, Op] = {op.name: op for op in (find_op(catalog, name) for name in names)}
         results = examples_for(list(chosen.values() or catalog.ops)[shard], loaded, settings, progress)
-    if output:
+    as_json = as_json or str(output) == "-"
+    if output and str(output) != "-":
         write_file(output, store.to_json(catalog.source, results))
     if as_json:
         console.write_bytes(store.to_json(catalog.source, results))

@@ -116,7 +116,7 @@ def show(
     """Print an op's page."""
     from opdoc.catalog import store
     from opdoc.catalog.relatives import Families
-    from opdoc.examples.settings import Settings, cached_examples
+    from opdoc.examples.settings import best_cached_example
     from opdoc.lookup import find_op
     from opdoc.render.terminal_op import op_page
     from opdoc.signature import signatures
@@ -128,7 +128,7 @@ def show(
     if as_json:
         console.write_json(store.op_document(op) | {"signature": signatures(op, style)[0].text})
     else:
-        example = cached_examples(loaded, Settings(recipes=recipes)).get(op.name)
+        example = best_cached_example(op.name, loaded, recipes)
         op_page(op, catalog.source, style, Families(catalog.ops).relatives(op.name), example).print()
         if loaded.installation and not example and op.visibility == "public":
             progress.note(f"Its example shows here once it has run: opdoc examples {op.name}")

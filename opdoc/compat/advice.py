@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 
+from opdoc import lookup
 from opdoc.catalog import releases
 from opdoc.catalog.relatives import split_version
 
@@ -30,6 +31,10 @@ def works_in(found: Collection[str], subject: str = "It") -> str:
 def for_missing_op(name: str, available: Collection[str] = ()) -> str:
     """`available` are the ops of the TensorFlow that lacks it, where that is known."""
     having = list(releases.by_release(name))
+    if len(having) == len(releases.sources()):
+        return "Every bundled release has it, so this is a build with only some ops, or another runtime."
+    if not having and (spelled := lookup.spellings(name, list(releases.op_names()))):
+        return f"No bundled release has it, but names mind their case and spelling: {spelled[0]} exists."
     if not having:
         library = next((module for pattern, module in _LIBRARIES if re.search(pattern, name)), None)
         load = (

@@ -43,7 +43,11 @@ def read_entries(path: Path) -> list[Entry]:
     lines = [(number, line.strip()) for number, line in enumerate(text.split("\n"), 1)]
     lines = [(number, line) for number, line in lines if line and not line.startswith("#")]
     # A title has nothing like a rule's id in it.
-    while len(lines) > 1 and lines[0][0] <= 3 and not re.search(r"[a-z]-[a-z]|\*", lines[0][1]):
+    while (
+        len(lines) > 1
+        and lines[0][0] <= 3
+        and not re.search(r"[a-z][-_][a-z]|\*|^\S+\s+(op|attr|kernel)", lines[0][1])
+    ):
         del lines[0]
     return [_entry(path, number, line) for number, line in lines]
 

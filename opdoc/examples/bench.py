@@ -5,14 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from opdoc.devices import Device
 from opdoc.examples.checks import Run, Tensor
+from opdoc.examples.settings import Settings
 from opdoc.files import MEGABYTE
 from opdoc.process import Worker, WorkerLostError, WorkerRaisedError
 from opdoc.sources.live import Installation
 
-SECONDS = 30
-_MEMORY = 8192 * MEGABYTE
 LOST = "lost"
 _BLAMED = re.compile(r"(?:\[Op:|\{\{node )([\w>]+?)(?:_\d+)?[\]}]")
 _NOISE = re.compile(r"\{\{function_node \S+\}\} *|\s*\[Op:\S+\].*|\s*\[\[.*?\]\]", re.DOTALL)
@@ -34,8 +32,9 @@ class StoppedError(Exception):
 
 
 class Bench:
-    def __init__(self, installation: Installation, device: Device, scratch: Path) -> None:
-        self._installation, self._device, self._scratch = installation, device, scratch
+    def __init__(self, installation: Installation, settings: Settings, scratch: Path) -> None:
+        self._installation, self._device, self._scratch = installation, settings.device, scratch
+        self._seconds, self._memory = settings.seconds, settings.megabytes * MEGABYTE
         self._worker: Worker | None = None
         self._stopped = False
 
@@ -51,7 +50,7 @@ class Bench:
         return self._worker
 
     def warm_up(self) -> None:
-        self._started()
+        self._started().call("snippets.gpus")  # Loads what snippets need, outside their time limit.
 
     def require_device(self) -> None:
         cpus = [f"CPU:{number}" for number in range(self._device.logical_cpus)]
@@ -64,7 +63,9 @@ class Bench:
     ) -> Outcome:
         arguments = {"code": code, "watch": watch, "keep": list(keep), "fresh": fresh}
         try:
-            reply = self._started().call("snippets.run", seconds=SECONDS, memory=_MEMORY, **arguments)
+            reply = self._started().call(
+                "snippets.run", seconds=self._seconds, memory=self._memory, **arguments
+            )
         except WorkerLostError as error:
             return Outcome(error_kind=LOST, error=self._portable(f"it {error}"))
         except WorkerRaisedError as error:

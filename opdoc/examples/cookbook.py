@@ -31,6 +31,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 class Cookbook:
     recipes: dict[str, Recipe] = field(default_factory=dict)
     references: dict[str, Reference] = field(default_factory=dict)
+    from_users: set[str] = field(default_factory=set)
 
 
 _filling = Cookbook()
@@ -99,6 +100,7 @@ def load(user_files: Iterable[Path] = ()) -> Cookbook:
             own = _collect(partial(runpy.run_path, str(path)))
         except Exception as error:
             raise OpdocError(f"Cannot load the recipes in {path}: {type(error).__name__}: {error}.") from None
+        book.from_users.update(own.recipes, own.references)
         book.recipes.update(own.recipes)
         book.references.update(own.references)
     return book

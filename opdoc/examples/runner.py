@@ -91,7 +91,7 @@ def run_once(op: Op, installation: Installation, settings: Settings) -> tuple[st
 @contextlib.contextmanager
 def _verifiers(installation: Installation, settings: Settings, count: int) -> Iterator[list[Verifier]]:
     with tempfile.TemporaryDirectory(prefix="opdoc-", ignore_cleanup_errors=True) as scratch:
-        benches = [Bench(installation, settings.device, Path(scratch)) for _ in range(count)]
+        benches = [Bench(installation, settings, Path(scratch)) for _ in range(count)]
         try:
             benches[0].require_device()
             yield [Verifier(bench, settings.device, partial(_prelude, installation)) for bench in benches]

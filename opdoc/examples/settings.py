@@ -18,6 +18,8 @@ class Settings(NamedTuple):
     dtypes: bool = False
     xla: bool = False
     recipes: tuple[Path, ...] = ()
+    seconds: float = 30
+    megabytes: int = 8192
 
 
 def _key(loaded: Loaded, settings: Settings) -> str:
@@ -40,13 +42,25 @@ def examples_for(
     installation = loaded.live()
     known = cached_examples(loaded, settings)
     if missing := [op for op in ops if op.name not in known]:
-        from opdoc.examples import runner
+        from opdoc.examples import cookbook, runner
 
+        if strays := cookbook.load(settings.recipes).from_users - loaded.catalog.by_name.keys():
+            progress.note(
+                f"{loaded.catalog.source.name} has no op for the recipes of {', '.join(sorted(strays))}."
+            )
         fresh = runner.run(missing, installation, settings, progress)
         known |= fresh
-        # A time limit says more about a busy machine than about the op.
-        lasting = {
-            name: example for name, example in fresh.items() if "time limit" not in (example.reason or "")
-        }
+        lasting = {name: example for name, example in fresh.items() if _is_lasting(example, settings)}
         cache.write("examples", _key(loaded, settings), cached_examples(loaded, settings) | lasting)
     return [known[op.name] for op in ops]
+
+
+def _is_lasting(example: Example, settings: Settings) -> bool:
+    """A busy machine can pass a time limit, and a user's recipe can fail for any passing cause."""
+    return example.status != "failed" or not (settings.recipes or "time limit" in (example.reason or ""))
+
+
+def best_cached_example(name: str, loaded: Loaded, recipes: tuple[Path, ...]) -> Example | None:
+    """From the most thorough run on the CPU that there has been."""
+    runs = (Settings(Device(), dtypes, xla, recipes) for dtypes in (True, False) for xla in (True, False))
+    return next(filter(None, (cached_examples(loaded, settings).get(name) for settings in runs)), None)

@@ -92,17 +92,13 @@ def kernel_notes(op: Op, source: Source, table: kernels.SupportTable) -> list[st
         for device, boxes in table.joint.items()
     ]
     for device in table.devices:
-        usable = kernels.usable(op, device)
-        for name in sorted(
-            {name for kernel in usable for name in kernel.constraints} - {a.name for a in attrs}
-        ):
-            if (attr := op.attr(name)) is None:
-                notes.append(
-                    f"A {device_name(device)} kernel constrains {name}, an attr that the op does not have."
-                )
-            elif all(name in kernel.constraints for kernel in usable):
-                accepted = sorted({value_text(v, attr.type) for k in usable for v in k.constraints[name]})
-                notes.append(f"On {device_name(device)}, {name} must be {' or '.join(accepted)}.")
+        constrained = {name for kernel in kernels.usable(op, device) for name in kernel.constraints}
+        for name in sorted(constrained - {attr.name for attr in op.attrs}):
+            notes.append(
+                f"A {device_name(device)} kernel constrains {name}, an attr that the op does not have."
+            )
+        for name, accepted in kernels.other_limits(op, device).items():
+            notes.append(f"On {device_name(device)}, {name} must be {' or '.join(accepted)}.")
     if labels := sorted({kernel.label for kernel in op.kernels or () if kernel.label}):
         notes.append(f"Kernels that serve only a node with their label ({', '.join(labels)}) are left out.")
     if source.flavour == "cpu":

@@ -1,5 +1,6 @@
 """Checking a user's value for an attr against the definition."""
 
+import ast
 from typing import Any
 
 import numpy as np
@@ -49,6 +50,13 @@ def _is_int(value: object) -> bool:
     )
 
 
+def _is_lambda(text: str) -> bool:
+    try:
+        return isinstance(ast.parse(text.strip(), mode="eval").body, ast.Lambda)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+
+
 def _convert(item_type: str, value: Any) -> Any:
     match item_type:
         case "bool" if isinstance(value, bool):
@@ -63,7 +71,7 @@ def _convert(item_type: str, value: Any) -> Any:
                 if isinstance(value, str) and not value.isascii()
                 else value
             )
-        case "func" if isinstance(value, str) and value.lstrip().startswith("lambda"):
+        case "func" if isinstance(value, str) and _is_lambda(value):
             return value.strip()
         case "type":
             name = dtypes.python_name(str(getattr(value, "name", None) or getattr(value, "__name__", value)))

@@ -4,6 +4,7 @@ import contextlib
 import os
 import re
 import socket
+import sys
 import threading
 from collections.abc import Sequence
 from typing import Any, Self
@@ -73,6 +74,8 @@ class Session:
                     raise OpdocError(f"{binding.op.name}: {error}.") from None
                 cause = " ".join(_NODE_NOISE.sub("", str(error)).split())[:1500]
                 raise OpError(f"{binding.op.name} raised {error.kind}: {cause}") from None
+            if binding.op.name in ("Print", "PrintV2"):
+                sys.stderr.write(worker.output())
         if not reply["device"].endswith(str(self._device)):
             raise OpError(f"{binding.op.name} ran on {reply['device']}, not on {self._device}.")
         return _result(binding, reply, worker)
@@ -112,13 +115,13 @@ class Session:
 
     def _check_kernel(self, binding: Binding) -> None:
         op, values = binding.op, binding.all_attrs
-        if kernels.has_kernel(op, self._device.kind, values):
+        if kernels.has_kernel(op, self._device.kind, values) or (
+            op.name in kernels.REWRITTEN and not op.kernels
+        ):
             return
-        types = kernels.type_attrs(op)
-        wanted = ", ".join(f"{attr.name} = {values[attr.name]}" for attr in types if attr.name in values)
+        wanted = kernels.demand(op, self._device.kind, values)
         existing = [
-            f"{device} ({kernels.describe(types, kernels.boxes(op, device))})".removesuffix(" ()")
-            for device in kernels.devices(op)
+            f"{device} ({kernels.offer(op, device)})".removesuffix(" ()") for device in kernels.devices(op)
         ]
         raise OpdocError(
             f"{op.name} has no {self._device.kind} kernel{f' for {wanted}' * bool(wanted)}. "

@@ -30,7 +30,8 @@ class Given(NamedTuple):
 
     @property
     def candidates(self) -> list[str]:
-        return [dtype for dtype in _CANDIDATES[self.kind] if self.problem(dtype) is None]
+        fitting = [dtype for dtype in _CANDIDATES[self.kind] if self.problem(dtype) is None]
+        return sorted(fitting, key=lambda dtype: "int64" not in fitting and dtype != "uint64")
 
     def problem(self, dtype: str) -> str | None:
         """Why the values cannot become that dtype."""
@@ -61,6 +62,12 @@ def given(value: object) -> Given:
     except ValueError:
         raise ValueError("must be rectangular: its rows differ in length, or it nests too deeply") from None
     typed = isinstance(value, np.ndarray | np.generic) or hasattr(value, "__array__")
+    if not typed and array.dtype.kind == "f" and array.size and np.abs(array).max() >= 2**63:
+        items = np.asarray(value, dtype=object)
+        if all(isinstance(item, int) for item in items.flat):  # NumPy makes fractions of these.
+            if items.min() < 0:
+                raise ValueError("holds integers that fit in neither int64 nor uint64")
+            array = items.astype("uint64")
     if array.dtype.kind in "SUO":
         items = np.asarray(value, dtype=object)
         if not all(isinstance(item, str | bytes) for item in items.flat):

@@ -41,7 +41,17 @@ def cached_environment(text: str, progress: Progress) -> Path:
                 return python
             progress.note(f"Installing {requirement} into the cache.")
             progress.update(f"Installing {requirement}")
-            python = install(requirement, folder)
+            previous = folder.with_suffix(".previous")
+            shutil.rmtree(previous, ignore_errors=True)
+            if python:
+                folder.rename(previous)
+            try:
+                python = install(requirement, folder)
+            except BaseException:
+                if python:
+                    previous.rename(folder)
+                raise
+            shutil.rmtree(previous, ignore_errors=True)
             marker.touch()
             return python
     except OSError as error:

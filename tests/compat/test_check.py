@@ -48,6 +48,8 @@ def function(*nodes, returns="n", attrs=""):
             ("no-kernel", "breaking"),
         ),
         (node("AccumulateNV2", T="DT_FLOAT", N="i: 2", shape="shape { }"), "2.22", None),
+        (node("Cast", SrcT="DT_FLOAT", DstT="DT_FLOAT8_E4M3FN"), "2.8", ("dtype-not-allowed", "breaking")),
+        (node("Cast", SrcT="DT_FLOAT", DstT="DT_FLOAT8_E4M3FN"), "2.15", None),
         (node("MyOp"), "2.22", ("unknown-op", "breaking")),
     ],
 )

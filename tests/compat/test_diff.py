@@ -248,7 +248,8 @@ def test_an_ignore_file_accepts_changes_and_reports_stale_entries(pair, tmp_path
 
 
 @pytest.mark.parametrize(
-    ("line", "cause"), [("Scale default-changed", "a reason"), ("Scale default-chnged why", "no rule")]
+    ("line", "cause"),
+    [("Scale default-changed", "a reason"), ("Scale default_changed why\nScale * why", "no rule")],
 )
 def test_a_bad_ignore_file(pair, tmp_path, line, cause):
     assert cause in refusal("diff", *pair, "--ignore", write(tmp_path / "ignore", line))
@@ -264,6 +265,7 @@ def test_a_history_file(tmp_path):
         ("revision 2", "attr-added"),
         ("revision 3", "default-changed"),
     ]
+    assert opdoc_json("history", "tf.linalg.matmul", "--json")["op"] == "MatMul"
     assert "Did you mean MatMul" in refusal("history", "MatMull")
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from opdoc.catalog import releases
 from opdoc.compat.explain.diagnosis import explain
-from tests.support import SHARED, in_tensorflow, needs_shared, opdoc, opdoc_json
+from tests.support import SHARED, in_tensorflow, needs_shared, opdoc, opdoc_json, refusal, write
 
 PROVOKE = """
 import json, tensorflow as tf
@@ -37,6 +37,8 @@ for provoke in (
     tf.function(lambda: raw.BatchMatrixInverse(input=tf.eye(2))),
     gradient,
     lambda: raw.AssignAdd(ref=1, value=1),
+    lambda: raw.DepthToSpace(input=tf.ones([1, 4, 1, 1]), block_size=2, data_format="NCHW"),
+    tf.function(lambda: raw.MirrorPad(input=[1], paddings=[[0, 0]], mode="FOO")),
 ):
     try:
         provoke()
@@ -54,6 +56,8 @@ EXPECTED = [
     ("BatchMatrixInverse", "deprecated-op", ""),
     ("IgammaGradA", "no-gradient", ""),
     ("AssignAdd", "ref-op-eager", ""),
+    ("DepthToSpace", "no-kernel", "1.15, 2.0"),
+    ("MirrorPad", "attr-value", ""),
 ]
 MANGLE = {
     "as it is": str,
@@ -103,6 +107,13 @@ def test_a_whole_log_gives_each_error_once(errors):
 )
 def test_an_error_that_was_cut_short(text, expected):
     assert summary(text) == [expected]
+
+
+def test_files_are_read_and_a_missing_one_is_named(tmp_path):
+    logs = [write(tmp_path / f"{op}.log", f"Op type not registered '{op}'") for op in ("MatMul", "matmul")]
+    first, second = opdoc_json("explain", *logs, "--json")["diagnoses"]
+    assert ("only some ops" in first["message"], "MatMul exists" in second["message"]) == (True, True)
+    assert "does not exist" in refusal("explain", tmp_path / "absent.log")
 
 
 def test_other_text_is_not_recognised():

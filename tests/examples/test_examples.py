@@ -119,6 +119,7 @@ def test_other_dtypes_and_xla_are_measured_and_reach_the_site(installed, tmp_pat
     assert [(fault["kind"], "float32" in fault["message"]) for fault in transpose["discrepancies"]] == [
         ("xla-differs", True)
     ]
+    assert "XLA agrees" in " ".join(opdoc("show", "AddV2").stdout.split())
     assert "no-kernel" in [fault["kind"] for fault in divide["discrepancies"]]
     opdoc("build", "2.22", "--examples", results, "-o", tmp_path / "site")
     assert (

@@ -56,10 +56,11 @@ def test_the_reference_joins_a_users_site(project, page):
     [
         ("docs/index.md", "[x](op:Scael)", "no op 'Scael'. Did you mean Scale"),
         ("docs/api/index.md", "# Mine", "would overwrite api/index.md"),
+        ("mine/op.html", "{% if %}", "op.html, line 1"),
         ("ops.pbtxt", "op {", "cut short"),
         ("mkdocs.yml", CONFIG.replace("ops.pbtxt", "2.10"), "put a release in quotes"),
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_a_fault_stops_a_strict_build_with_its_cause(project, path, text, message):
     write(project / path, text)

@@ -63,6 +63,7 @@ def test_any_text_binds_or_is_explained(catalog, name, text):
         ("AddV2", ["x=@absent.npy", "y=1"], "Cannot read absent.npy"),
         ("Conv2D", ["input=1", "filter=1", "strides=[1]", "padding=same"], "one of SAME, VALID"),
         ("Sum", ["input=1", "axis=0", "reduction_indices=0"], "given twice"),
+        ("PartitionedCall", ["args=[1]", "f=lambda x: x +"], "f must be the text of a lambda"),
         ("QueueSizeV2", ["handle=1"], "handle from an earlier call"),
     ],
 )

@@ -40,6 +40,8 @@ def test_values_and_the_device(session):
         ("BatchMatrixInverse", {"input": [[4.0]]}, [[0.25]]),
         ("While", {"input": [1], "cond": "lambda x: x < 100", "body": "lambda x: 3 * x"}, [243]),
         ("Case", {"branch_index": 1, "input": [2], "branches": ["lambda x: x", "lambda x: -x"]}, [-2]),
+        ("Identity", {"input": [1, 2**64 - 1]}, [1, 2**64 - 1]),
+        ("AccumulateNV2", {"inputs": [1, 2], "shape": []}, 3),
         ("HostConst", {"value": [7]}, [7]),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -102,6 +104,16 @@ def test_an_ops_error_is_one_line_and_the_session_goes_on(session):
     ):
         session.run("MatMul", a=[[1]], b=[[1]], T="uint8")
     assert session.run("AddV2", x=1, y=2)["z"] == 3
+
+
+def test_a_kernel_that_an_attr_rules_out_is_explained(session):
+    with pytest.raises(OpdocError, match=r"data_format = NCHW\. .* with data_format = NHWC"):
+        session.run("DepthToSpace", input=[[[[1.0]]]], block_size=2, data_format="NCHW")
+
+
+def test_what_an_op_prints_is_passed_on(session, capsys):
+    session.run("PrintV2", input="hello")
+    assert capsys.readouterr().err == "hello\n"
 
 
 def test_an_abort_a_hang_and_a_memory_hog_each_cost_one_call(installed):

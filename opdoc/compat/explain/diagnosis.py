@@ -40,7 +40,8 @@ def _diagnose(symptom: Symptom, custom: Catalog | None) -> tuple[str, list[str]]
     if name is None:
         about = "".join(f" about {attr}" + f" = {value}" * bool(value) for attr, value in symptom.attrs)
         return (
-            f"This is a {symptom.cause} error{about}, but the text does not name the op. Paste more of it.",
+            f"This is a {symptom.cause} error{about}, but the text does not name the op. "
+            "If you know it, try `opdoc history OP`.",
             [],
         )
     if symptom.cause == "python-callback" or (
@@ -109,6 +110,12 @@ def _support(newest: Op, symptom: Symptom) -> tuple[str, list[str]]:
     name, device = newest.name, symptom.device
     by_input = {newest.python_name(arg.name): arg.type_attr for arg in newest.inputs if arg.type_attr}
     attrs: dict[str, Value] = {by_input.get(attr) or attr: value for attr, value in symptom.attrs}
+    if symptom.cause in ("no-kernel", "no-xla-kernel"):
+        revisions = releases.revisions(name)
+        constrained = {
+            key for each in revisions for kernel in each.op.kernels or () for key in kernel.constraints
+        }
+        attrs = {key: value for key, value in attrs.items() if key in constrained or value in dtypes.ALL}
 
     def allows(op: Op) -> bool:
         limits = {attr.name: attr.allowed for attr in op.attrs}
@@ -152,13 +159,8 @@ def _instead(op: Op, symptom: Symptom) -> str:
             if devices
             else "Its newest release has no kernel."
         )
-    attrs = kernels.type_attrs(op)
-    served = kernels.describe(attrs, found)
-    if served == kernels.EVERY_DTYPE:
-        served = kernels.listing({attr.name: dtypes.ordered(attr.allowed) for attr in attrs if attr.allowed})
-    return f"Otherwise cast to what has a {symptom.device} kernel in its newest release: {served}." * bool(
-        served
-    )
+    served = kernels.offer(op, symptom.device)
+    return f"In its newest release, these have a {symptom.device} kernel: {served}." * bool(served)
 
 
 def _deprecated(op: Op) -> tuple[str, list[str]]:
@@ -187,7 +189,7 @@ def _gradient(name: str) -> tuple[str, list[str]]:
 def _needs_graph(name: str) -> str:
     newest = releases.catalog(next(reversed(releases.by_release(name))))
     others = [other for how, other in Families(newest.ops).relatives(name) if how == "On resource variables"]
-    instead = f"Use {others[0]} on a tf.Variable's handle" if others else "Use its form for resources"
+    instead = f"Use {others[0]}, its form for resource variables" if others else "Use its form for resources"
     return (
         f"{name} works on refs, which exist only in a graph. {instead}, or run it in a tf.compat.v1.Session."
     )

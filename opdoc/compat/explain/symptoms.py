@@ -61,7 +61,10 @@ _FORMS: list[tuple[Cause, re.Pattern[str]]] = [
             "for attr '{attr}' of {value} is not in the list",
             "passed to parameter '{parameter}' has DataType {value} not in list",
         ),
-        "attr-value": ("for attr '{attr}' of '{value}' is not in the list",),
+        "attr-value": (
+            "for attr '{attr}' of '{value}' is not in the list",
+            "Attr '{attr}' of '{op}' Op passed string '{value}' not in",
+        ),
         "no-kernel": (
             "registered to support Op '{op}",
             "No registered '{op}' OpKernel for {device} devices",
@@ -69,6 +72,7 @@ _FORMS: list[tuple[Cause, re.Pattern[str]]] = [
             "not find device for node",
             "not find valid device for node",
             "All kernels registered for op {op}",
+            "no supported kernel for {device} devices is available",
         ),
         "deprecated-op": ("Op {op} is not available in Graph", "Op {op} is deprecated. It will cease"),
         "no-gradient": (
@@ -82,7 +86,15 @@ _FORMS: list[tuple[Cause, re.Pattern[str]]] = [
 ]
 _OP_NEARBY = [
     _loose(form)
-    for form in ("Op<name={op}", "}} = {op}", "for op {op}", "[Op:{op}", "(op: '{op}", "{{node {op}")
+    for form in (
+        "Op<name={op}",
+        "}} = {op}",
+        "for op {op}",
+        "[Op:{op}",
+        "(op: '{op}",
+        "Op: {op}",
+        "{{node {op}",
+    )
 ]
 
 
@@ -124,7 +136,9 @@ def _symptoms(cause: Cause, match: re.Match[str], following: str) -> Iterator[Sy
     op = _op_name(match) if "op" in groups else _op_nearby(following)
     match cause:
         case "unknown-attr" | "missing-attr":
-            yield Symptom(cause, op, ((groups["attr"], ""),))
+            further = re.match(r"(?:,'\w+')*", following.replace(" ", ""))
+            for attr in [groups["attr"], *re.findall(r"\w+", further[0] if further else "")]:
+                yield Symptom(cause, op, ((attr, ""),))
         case "dtype-not-allowed":
             value = dtypes.python_name(groups["value"])
             yield Symptom(cause, op, ((groups.get("attr") or groups["parameter"], value),))
@@ -132,7 +146,7 @@ def _symptoms(cause: Cause, match: re.Match[str], following: str) -> Iterator[Sy
             yield Symptom(cause, op, ((groups["attr"], groups["value"]),))
         case "no-kernel":
             device = groups.get("device", "CPU")
-            attrs = () if match[0].startswith("A") else _type_attrs(following)
+            attrs = () if match[0].startswith("A") else _node_attrs(following)
             yield Symptom("no-xla-kernel" if device.startswith("XLA") else cause, op, attrs, device)
         case "ref-op-eager":
             before = re.findall(r"\w+", match.string[max(0, match.start() - 80) : match.start()])
@@ -172,10 +186,11 @@ def _op_nearby(following: str) -> str | None:
     return None
 
 
-def _type_attrs(following: str) -> tuple[tuple[str, Value], ...]:
+def _node_attrs(following: str) -> tuple[tuple[str, Value], ...]:
     own = re.split(r"Registered|Allkernels|device='", following.replace(" ", ""))[0]
     found = {
         name: dtypes.python_name(value)
         for name, value in re.findall(r"(\w+)=(DT_[A-Z0-9_]+)(?=[,\]\)a-z.])", own)
     }
-    return tuple((name, dtype) for name, dtype in found.items() if dtype in dtypes.ALL)
+    strings = re.findall(r"(\w+)='([^']*)'", own)
+    return (*((name, dtype) for name, dtype in found.items() if dtype in dtypes.ALL), *strings)

@@ -9,7 +9,7 @@ from opdoc import kernels
 from opdoc.catalog import releases
 from opdoc.compat import advice
 from opdoc.compat.models import usage
-from opdoc.compat.models.problems import TOLERANT_FROM, Problem, definition_with, problems
+from opdoc.compat.models.problems import Habits, Problem, definition_with, problems
 from opdoc.compat.models.reading import Graph, Model
 from opdoc.compat.models.usage import Use
 from opdoc.compat.rules import SEVERITIES, Severity
@@ -44,7 +44,7 @@ def check_model(model: Model, target: Catalog, device: str = "CPU") -> Verdict:
     elsewhere = {use: _by_release(use, device) for use in uses if use.op not in custom}
     causes: dict[tuple[str, Problem], list[Use]] = defaultdict(list)
     for use in uses:
-        for problem in problems(use, target.by_name.get(use.op), _is_tolerant(target.source), device):
+        for problem in problems(use, target.by_name.get(use.op), Habits.of(target.source.release), device):
             causes[use.op, problem].append(use)
 
     findings = list(_version_findings(graphs, target.source))
@@ -82,20 +82,14 @@ def _for_device(graphs: list[Graph], device: str) -> list[Graph]:
     return [graph for graph in graphs if not others.intersection(graph.tags)] or graphs
 
 
-def _is_tolerant(source: Source) -> bool:
-    """A source of unknown release is taken for a recent one."""
-    return source.release is None or releases.order(source.release) >= TOLERANT_FROM
-
-
 def _by_release(use: Use, device: str) -> dict[str, list[Problem]]:
-    found = dict.fromkeys(releases.sources(), problems(use, None, True, device))
+    found = dict.fromkeys(releases.sources(), problems(use, None, Habits.of(None), device))
     for revision in releases.revisions(use.op):
-        by_tolerance: dict[bool, list[Problem]] = {}
+        by_habits: dict[Habits, list[Problem]] = {}
         for release in revision.releases:
-            tolerant = releases.order(release) >= TOLERANT_FROM
-            if tolerant not in by_tolerance:
-                by_tolerance[tolerant] = problems(use, revision.op, tolerant, device)
-            found[release] = by_tolerance[tolerant]
+            if (habits := Habits.of(release)) not in by_habits:
+                by_habits[habits] = problems(use, revision.op, habits, device)
+            found[release] = by_habits[habits]
     return found
 
 
@@ -144,9 +138,7 @@ def _way_out(name: str, problem: Problem, working: tuple[str, ...], target: Cata
             served = ", ".join(kernels.devices(op)) or "no device"
             return f"It has kernels on {served}. {advice.works_in(working)}"
         case "no-kernel" | "dtype-not-allowed":
-            return (
-                f"{advice.works_in(working)} Or cast to a dtype that `opdoc show {name}` lists with a kernel."
-            )
+            return f"{advice.works_in(working)} `opdoc show {name}` lists what has a kernel."
     return advice.works_in(working)
 
 

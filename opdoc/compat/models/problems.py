@@ -11,14 +11,18 @@ from opdoc.model import Attr, Op, Value
 from opdoc.signature.native import minimum_text, value_text
 
 PYTHON_CALLBACKS = ("PyFunc", "PyFuncStateless", "EagerPyFunc")
-# From this release on, an attr that the op does not have is ignored.
-TOLERANT_FROM = (2, 5)
-# Graph passes replace these before any kernel is looked for.
-_REWRITTEN = frozenset(
-    {"AccumulateNV2", "ParallelConcat", "SymbolicGradient", "NcclAllReduce", "NcclBroadcast", "NcclReduce"}
-)
-
 _REWRITTEN_IF_NOT_NESTED = ("AccumulateNV2",)
+
+
+class Habits(NamedTuple):
+    """What a release does, whatever the op. A source of unknown release is taken for a recent one."""
+
+    ignores_unknown_attrs: bool
+    lacking_dtypes: tuple[str, ...]
+
+    @classmethod
+    def of(cls, release: str | None) -> "Habits":
+        return cls(release is None or releases.order(release) >= (2, 5), releases.lacking_dtypes(release))
 
 
 class Problem(NamedTuple):
@@ -30,8 +34,8 @@ class Problem(NamedTuple):
     words: str
 
 
-def problems(use: Use, op: Op | None, tolerant: bool, device: str) -> list[Problem]:
-    """`tolerant` says whether the release ignores unknown attrs. `words` follow the release's name."""
+def problems(use: Use, op: Op | None, habits: Habits, device: str) -> list[Problem]:
+    """Each problem's `words` follow the release's name."""
     if use.op in PYTHON_CALLBACKS and use.mode not in ("never", "unused"):
         words = "cannot run it, since it calls back into the Python process that made the model"
         return [Problem("python-callback", "breaking", "", words)]
@@ -39,7 +43,15 @@ def problems(use: Use, op: Op | None, tolerant: bool, device: str) -> list[Probl
         return [Problem("unknown-op", "breaking", "", "has no such op")]
     given = dict(use.attrs)
     found = [problem for attr in op.attrs for problem in _attr_problems(attr, given.get(attr.name))]
-    found += [_unknown_attr(op, name, given, tolerant) for name in given if not op.attr(name)]
+    found += [
+        _unknown_attr(op, name, given, habits.ignores_unknown_attrs) for name in given if not op.attr(name)
+    ]
+    for attr in (attr for attr in op.attrs if attr.item_type == "type" and attr.allowed is None):
+        value = given[attr.name].value if attr.name in given else None
+        for dtype in set(value if isinstance(value, tuple) else [value]).intersection(habits.lacking_dtypes):
+            found.append(
+                Problem("dtype-not-allowed", "breaking", f"{attr.name} = {dtype}", f"has no dtype {dtype}")
+            )
     if op.deprecation and use.producer >= op.deprecation.version and use.mode != "never":
         words = f"removed it at GraphDef version {op.deprecation.version}; the graph's is {use.producer}"
         found.append(Problem("deprecated-op", "breaking", "", words))
@@ -118,14 +130,12 @@ def _values(op: Op, attrs: dict[str, Given]) -> dict[str, Value]:
 def _kernel_problems(use: Use, op: Op, device: str) -> Iterator[Problem]:
     attrs = _values(op, dict(use.attrs))
     only_when_loaded = use.mode == "unused" or (use.mode == "loaded" and op.name in _REWRITTEN_IF_NOT_NESTED)
-    if use.mode == "never" or (op.name in _REWRITTEN and not only_when_loaded):
+    if use.mode == "never" or (op.name in kernels.REWRITTEN and not only_when_loaded):
         return
     wanted = f"XLA_{device}_JIT" if use.mode == "compiled" else "CPU" if use.mode == "checkpoint" else device
     if kernels.has_kernel(op, wanted, attrs):
         return
-    constrained = {name for kernel in kernels.usable(op, wanted) for name in kernel.constraints}
-    shown = [attr for attr in op.attrs if attr.name in constrained and attr.name in attrs]
-    subject = ", ".join(f"{attr.name} = {value_text(attrs[attr.name], attr.type)}" for attr in shown)
+    subject = kernels.demand(op, wanted, attrs)
     words = f"has no {wanted} kernel for {subject or 'it'}"
     if wanted == "GPU" and kernels.has_kernel(op, "CPU", attrs):
         # A tensor that is no number, such as a file's name, is expected on the CPU.

@@ -7,8 +7,6 @@ import os
 import tempfile
 from pathlib import Path
 
-import jinja2
-
 from opdoc.errors import OpdocError
 from opdoc.progress import SILENT, Progress
 from opdoc.render.site import output
@@ -45,19 +43,7 @@ def build_site(
         plugin = OpdocPlugin(reference, progress)
         plugin.load_config({"path": ""})
         config.plugins["opdoc"] = plugin
-        try:
-            build(config)
-        except jinja2.TemplateError as error:
-            if not reference.templates:
-                raise
-            place = (
-                f"{error.name}, line {error.lineno}: "
-                if isinstance(error, jinja2.TemplateSyntaxError)
-                else ""
-            )
-            raise OpdocError(
-                f"A template in {reference.templates} is at fault: {place}{error.message}."
-            ) from None
+        build(config)
         return sum(
             os.path.getsize(os.path.join(at, name)) for at, _, names in os.walk(staging) for name in names
         )

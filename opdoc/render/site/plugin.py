@@ -1,10 +1,11 @@
 """The MkDocs plugin that adds the reference to a site."""
 
+import contextlib
 import html
 import os
 import posixpath
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -32,7 +33,7 @@ from opdoc.render.site.reference import Reference, Request, gather
 from opdoc.render.site.site import CONTENTS, Site
 
 log = get_plugin_logger("opdoc")
-_OP_LINK = re.compile(r'href="op:([^"#]*)')
+_OP_LINK = re.compile(r"""(<a\s[^<>]*?href=["'])op:([^"'#]*)""")
 _WRITE = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | getattr(os, "O_BINARY", 0)
 
 
@@ -110,11 +111,9 @@ class OpdocPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
         )
 
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> Files:
-        try:
+        with self._reporting():
             self._site = Site(self._given or gather(self._request(config), self._progress))
-        except OpdocError as error:
-            raise PluginError(f"opdoc: {error}") from None
-        self._makers = all_files(self._site)
+            self._makers = all_files(self._site)
         self._written = 0
         if self._given:
             files = Files([file for file in files if _used_by_frame(file.src_uri)])
@@ -130,6 +129,18 @@ class OpdocPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
             files.append(file)
         return files
 
+    @contextlib.contextmanager
+    def _reporting(self) -> Iterator[None]:
+        """Turn a fault of the user's into the error that `opdoc build` or MkDocs prints as one line."""
+        try:
+            yield
+        except (OpdocError, jinja2.TemplateError) as error:
+            message = str(error)
+            if isinstance(error, jinja2.TemplateSyntaxError):
+                message = f"{error.name or 'frame.html'}, line {error.lineno}: {error.message}"
+            message = "A template is at fault: " * isinstance(error, jinja2.TemplateError) + message
+            raise (OpdocError(message) if self._given else PluginError(f"opdoc: {message}")) from None
+
     def _uri(self, path: str) -> str:
         return path if self._prefix == "." else f"{self._prefix}/{path}"
 
@@ -144,7 +155,8 @@ class OpdocPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
     def _content(self, path: str) -> bytes:
         self._written += 1
         self._progress.update("Writing the site", self._written, len(self._makers))
-        made = self._makers[path]()
+        with self._reporting():
+            made = self._makers[path]()
         return (
             made
             if isinstance(made, bytes)
@@ -159,20 +171,26 @@ class OpdocPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
 
         def resolve(match: re.Match[str]) -> str:
             try:
-                op = find_op(self._site.catalog, unquote(html.unescape(match[1])))
+                op = find_op(self._site.catalog, unquote(html.unescape(match[2])))
             except OpdocError as error:
                 log.warning(f"{page.file.src_uri}: {error}")
                 return match[0]
-            return f'href="{get_relative_url(self._uri(self._site.links.op(op.name)), page.url)}'
+            return match[1] + get_relative_url(self._uri(self._site.links.op(op.name)), page.url)
 
         return _OP_LINK.sub(resolve, content)
 
     def on_env(self, env: jinja2.Environment, /, *, config: MkDocsConfig, files: Files) -> None:
         folders = templating.folders(self._site.reference.templates)
         template = next(folder / "frame.html" for folder in folders if (folder / "frame.html").is_file())
-        self._frame = Frame(
-            template, env, config, self._nav, standalone=bool(self._given), has_history=self._site.has_history
-        )
+        with self._reporting():
+            self._frame = Frame(
+                template,
+                env,
+                config,
+                self._nav,
+                standalone=bool(self._given),
+                has_history=self._site.has_history,
+            )
 
     def on_template_context(self, context: Any, /, *, template_name: str, config: MkDocsConfig) -> None:
         if template_name == "sitemap.xml" and config.site_url:
