@@ -3,7 +3,7 @@
 "use strict";
 
 (() => {
-  const PAGE_SIZE = 30;
+  const PAGE_SIZE = 16;
   const assets = new URL(".", document.currentScript.src), root = new URL("../../", assets);
   const parameter = document.currentScript.dataset.parameter;
   const box = document.querySelector(".jump-box");

@@ -15,6 +15,7 @@ function opdocSearch(index) {
   const [vocabulary, pythonNames, facets, filters, aliases, classes, elsewhere] =
     ["words", "python_names", "facets", "filters", "aliases", "classes", "elsewhere"]
       .map((key) => new Map(Object.entries(index[key])));
+  const pythonFunctions = [...pythonNames].map(([name, gaps]) => [name, gaps, squash(name.split(".").at(-1))]);
 
   function words(text) {
     const found = text.match(/[Vv][0-9]+|[0-9]+(?:D|d(?![a-z]))?|[A-Z]+(?![a-z])|[A-Z]?[a-z]+/g) || [];
@@ -271,8 +272,8 @@ function opdocSearch(index) {
     const typed = bare(text), lowered = typed.toLowerCase(), squashed = squash(typed);
     const dotted = text.toLowerCase().replace(/^(tf|tensorflow)\.|\(\)$/g, "");
     const isPython = pythonNames.has(dotted) && text.includes(".");
-    for (const [python, gaps] of pythonNames) {
-      if (python === dotted || squash(python.split(".").at(-1)) === squashed) {
+    for (const [python, gaps, ownName] of pythonFunctions) {
+      if (python === dotted || ownName === squashed) {
         for (const op of fromGaps(gaps)) name(op, python === dotted && isPython ? PYTHON : PYTHON_FUNCTION);
       }
     }
