@@ -8,13 +8,13 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from benchmarks.measure import report, run
-from opdoc import kernels
 from opdoc.catalog import formats
 from opdoc.example_model import Example
 from opdoc.model import Catalog, Op
 from opdoc.render import wording
 from opdoc.render.site import urls
 from opdoc.render.site.reference import Reference, Request, gather
+from opdoc.render.support import support_table
 from opdoc.signature import native
 
 
@@ -39,7 +39,7 @@ def _markdown(op: Op, examples: list[Example]) -> Iterator[str]:
                 "```",
             )
     yield from ("", "## Description", "", op.description, "", "## Dtypes and devices")
-    table = kernels.support_table(op)
+    table = support_table(op)
     for support in table.attrs:
         yield from (
             "",

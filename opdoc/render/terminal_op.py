@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from opdoc import kernels
 from opdoc.catalog import releases
 from opdoc.catalog.relatives import Relative
 from opdoc.compat.since import since
 from opdoc.example_model import Example
 from opdoc.model import Arg, Attr, Op, Source
 from opdoc.render import topics, wording
+from opdoc.render.support import support_table
 from opdoc.render.terminal_page import Page
 from opdoc.render.terminal_run import add_example
 from opdoc.signature import Style, native, signatures
@@ -80,7 +80,7 @@ def _support(page: Page, op: Op, source: Source, examples: list[Example]) -> Non
     if op.kernels is None:
         page.wrap("This source holds definitions only, so its kernels are unknown.", 1)
         return
-    table = kernels.support_table(op)
+    table = support_table(op)
     ran = wording.measured(examples)
     devices = [wording.device_name(device) for device in table.devices]
     if not table.attrs:

@@ -9,6 +9,7 @@ from opdoc.catalog.relatives import Relative
 from opdoc.compat.since import Since
 from opdoc.example_model import Example
 from opdoc.model import Arg, Attr, Op, Source
+from opdoc.render.support import Measured, SupportTable
 from opdoc.signature.native import minimum_text, value_text
 
 GRADIENTS = {
@@ -82,7 +83,7 @@ def properties(op: Op) -> list[str]:
     return [name for name, holds in flags.items() if holds]
 
 
-def kernel_notes(op: Op, source: Source, table: kernels.SupportTable) -> list[str]:
+def kernel_notes(op: Op, source: Source, table: SupportTable) -> list[str]:
     """What a table of dtypes against devices cannot show."""
     attrs = [support.attr for support in table.attrs]
     allowed = kernels.size([tuple(map(kernels.allowed, attrs))])
@@ -137,7 +138,7 @@ def tally(examples: Iterable[Example]) -> str:
     return f"{counts['verified']:,} verified, {counts['failed']:,} failed, {counts['skipped']:,} skipped"
 
 
-def measured(examples: Iterable[Example]) -> kernels.Measured:
+def measured(examples: Iterable[Example]) -> Measured:
     ran = defaultdict(list)
     for example in examples:
         kind = example.device.partition(":")[0]

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from opdoc import kernels
 from opdoc.compat import history
 from opdoc.model import Op
 from opdoc.render import topics
 from opdoc.render.site import templating
 from opdoc.render.site.reference import Reference
+from opdoc.render.support import support_table
 from opdoc.signature import signatures
 
 CONTENTS = "index.html"
@@ -43,7 +43,7 @@ class Site:
             name: topics.topic(name, bool(ops[0].library)) for name, ops in self.by_category.items()
         }
         self.signatures = {op.name: signatures(op, reference.style) for op in self.ops}
-        self.support = {op.name: kernels.support_table(op) for op in self.ops}
+        self.support = {op.name: support_table(op) for op in self.ops}
         # TensorFlow's history has nothing to say on a site of custom ops alone.
         self.has_history = any(not op.library for op in self.ops)
         self.env = templating.environment(catalog, self.links, reference.templates)

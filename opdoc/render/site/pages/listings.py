@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from functools import partial
 
 from opdoc import dtypes
-from opdoc.kernels import SupportTable
 from opdoc.model import Op
 from opdoc.render import topics
 from opdoc.render.site.site import CONTENTS, Files, Page, Site
+from opdoc.render.support import SupportTable
 from opdoc.signature import signatures
 
 
