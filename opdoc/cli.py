@@ -53,7 +53,7 @@ def _fail(message: str, status: int) -> None:
     + options.examples(
         "opdoc build && opdoc serve",
         "opdoc search inverse of a matrix",
-        "opdoc run AddV2 x=[1,2] y=10",
+        "opdoc run AddV2 x='[1,2]' y=10",
         "opdoc diff 2.15 2.22",
         "opdoc check saved_model/ --against 2.8",
     ),

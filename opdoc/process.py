@@ -37,7 +37,7 @@ class Worker:
     """A process that ends when this object is closed, or when this process does."""
 
     def __init__(self, python: str, environment: Mapping[str, str] = {}) -> None:
-        self._log = tempfile.TemporaryFile("a+b")  # noqa: SIM115
+        self._log = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
         self._process = subprocess.Popen(
             [python, str(_SCRIPT)],
             stdin=subprocess.PIPE,
@@ -62,7 +62,8 @@ class Worker:
     ) -> Any:
         """Call `module.function` of the worker package, for at most `seconds` and `memory` bytes."""
         assert self._process.stdin
-        self._log.truncate(0)
+        self._log.seek(0)  # The worker shares this position.
+        self._log.truncate()
         try:
             with contextlib.suppress(OSError):  # A worker that is gone is noticed while waiting.
                 wire.send(self._process.stdin, (target, arguments))

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -114,3 +115,8 @@ def tool(name):
 
 def table(path):
     return [line.split("\t") for line in path.read_text().splitlines()[1:]]
+
+
+def hear_interrupts():
+    """For `preexec_fn`: a test run in the background would pass on that it ignores Ctrl-C."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)

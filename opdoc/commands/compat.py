@@ -78,7 +78,7 @@ def diff(
 @click.argument("subject", metavar="OP|FILE", shell_complete=options.complete_op)
 @options.as_json
 def history(subject: str, as_json: bool) -> None:
-    """Tell an op's life across the releases, or the revisions in an op history file."""
+    """Tell an op's life across releases, or in an op history file."""
     from opdoc import lookup
     from opdoc.compat import history as histories
     from opdoc.render.terminal_compat import print_histories
@@ -109,7 +109,7 @@ def history(subject: str, as_json: bool) -> None:
 @click.command(epilog=options.examples("opdoc versions --json"))
 @options.as_json
 def versions(as_json: bool) -> None:
-    """List the releases of TensorFlow that opdoc knows without installing them."""
+    """List the bundled releases of TensorFlow."""
     rows = [
         {"release": release, "version": s.version, "flavour": s.flavour, "graph_version": s.graph_version}
         for release, s in releases.sources().items()

@@ -42,7 +42,10 @@ def check(
     libraries: Strings,
     imports: Strings,
 ) -> None:
-    """Tell whether a SavedModel, GraphDef or MetaGraph will run, without loading it."""
+    """Tell whether a model will run, without loading it.
+
+    MODEL is a SavedModel, GraphDef or MetaGraph, binary or text.
+    """
     from opdoc.compat.models.check import check_model
     from opdoc.compat.models.reading import read_model
     from opdoc.render import reports
@@ -84,7 +87,7 @@ def _where(nodes: Strings) -> str:
 @options.as_json
 @options.custom_ops
 def explain(words: Strings, as_json: bool, libraries: Strings, imports: Strings) -> None:
-    """Explain an error of TensorFlow's, or every one in a log on standard input."""
+    """Explain an error of TensorFlow's, or each one in a log."""
     from opdoc.compat.explain.diagnosis import explain as diagnose
     from opdoc.render.terminal_page import Page
 

@@ -24,8 +24,8 @@ def test_the_catalog_restores_tensorflows_own_op_list(catalog, tmp_path):
 def test_every_layer_is_read(catalog):
     assert Counter(op.visibility for op in catalog.ops) == {"public": 1627, "internal": 176, "test": 108}
     assert Counter(op.gradient for op in catalog.ops) == {
-        "registered": 407,
-        "not_differentiable": 200,
+        "registered": 408,
+        "not_differentiable": 199,
         "none": 1304,
     }
     assert sum(bool(op.python.raw_op) for op in catalog.ops) == 1464

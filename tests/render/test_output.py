@@ -8,7 +8,7 @@ import pytest
 from opdoc.errors import OpdocError
 from opdoc.progress import SILENT
 from opdoc.render.site import output
-from tests.support import COMMAND, OPS, opdoc, refusal, write
+from tests.support import COMMAND, OPS, hear_interrupts, opdoc, refusal, write
 
 
 def build(folder, **pages):
@@ -82,7 +82,10 @@ def test_a_build_that_is_stopped_leaves_the_site_and_the_next_works(tmp_path, st
     folder = tmp_path / "my síte"
     build(folder, index="1")
     with subprocess.Popen(
-        [*COMMAND, "build", "2.3", "-o", folder], stderr=subprocess.PIPE, text=True
+        [*COMMAND, "build", "2.3", "-o", folder],
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=hear_interrupts,
     ) as process:
         while not (folder / ".opdoc-build/new/ops").exists():
             assert process.poll() is None

@@ -83,6 +83,7 @@ def test_mkdocs_serve(project, page):
             page.goto(f"http://{address}/handbook/api/")
             page.keyboard.press("s")
             page.keyboard.type("store\n")
-            page.wait_for_url(re.compile("/handbook/api/ops/Store.html$"))
+            page.wait_for_url(re.compile("/handbook/api/ops/Store.html$"), wait_until="networkidle")
+            page.goto("about:blank")  # So that no request is under way when the server stops.
         finally:
             server.terminate()

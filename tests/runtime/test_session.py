@@ -10,6 +10,7 @@ import psutil
 import pytest
 
 from opdoc.runtime import Handle, OpdocError, OpError, Session
+from tests.support import hear_interrupts
 
 
 @pytest.fixture(scope="module")
@@ -147,7 +148,10 @@ print(flush=True)
 session.run("QueueDequeueV2", handle=queue, component_types=["int32"])
 """
     with subprocess.Popen(
-        [sys.executable, "-c", code], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        [sys.executable, "-c", code],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        preexec_fn=hear_interrupts,
     ) as parent:
         parent.stdout.readline()
         (worker,) = psutil.Process(parent.pid).children()

@@ -41,7 +41,7 @@ def test_a_tensorflow_that_cannot_be_imported(tmp_path):
     assert "no AVX" in refusal("dump", env={"PYTHONPATH": str(tmp_path)})
 
 
-def test_a_requirement_is_installed_once_and_read(tmp_path, catalog):
+def test_a_requirement_is_installed_once_and_read(tmp_path):
     """The wheel only points to this environment's real TensorFlow, so that nothing is downloaded."""
     wheel = tmp_path / "pointer-1.0-py3-none-any.whl"
     with zipfile.ZipFile(wheel, "w") as archive:
@@ -53,8 +53,8 @@ def test_a_requirement_is_installed_once_and_read(tmp_path, catalog):
             "pointer-1.0.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
         )
         archive.writestr("pointer-1.0.dist-info/RECORD", "")
-    env = {**OFFLINE, "UV_FIND_LINKS": str(tmp_path)}
-    first, second = (opdoc("diff", "installed", "pypi:pointer==1.0", "--all", env=env) for _ in range(2))
+    env = {**OFFLINE, "UV_FIND_LINKS": str(tmp_path), "OPDOC_CACHE_DIR": str(tmp_path / "cache")}
+    first, second = (opdoc("diff", "2.22", "pypi:pointer==1.0", "--all", env=env) for _ in range(2))
     assert ("Installing" in first.stderr, "Reading TensorFlow" in first.stderr, second.stderr) == (
         True,
         True,

@@ -99,8 +99,8 @@ _OP_NEARBY = [
 
 
 def find(log: str) -> list[Symptom]:
-    text = _flatten(log)
-    found = [(match.start(), cause, match) for cause, form in _FORMS for match in form.finditer(text)]
+    readings = [(text, _matches(text)) for text in _readings(log)]
+    text, found = max(readings, key=lambda reading: len(reading[1]))
     found.sort(key=lambda item: item[0])
     symptoms: dict[Symptom, None] = {}
     seen = set()
@@ -116,19 +116,22 @@ def find(log: str) -> list[Symptom]:
     return [s for s in symptoms if s.cause != "no-kernel" or s.attrs or s.op not in detailed]
 
 
-def _flatten(log: str) -> str:
-    """One line, without what terminals, JSON and loggers add."""
+def _matches(text: str) -> list[tuple[int, Cause, re.Match[str]]]:
+    return [(match.start(), cause, match) for cause, form in _FORMS for match in form.finditer(text)]
+
+
+def _readings(log: str) -> Iterator[str]:
+    """The log as one line, without what terminals, JSON and loggers add.
+
+    Words that start every line may be a logger's or the errors' own, so it is read both ways.
+    """
     log = _COLOUR.sub("", log)
     for escape, plain in _ESCAPES.items():
         log = log.replace(escape, plain)
     lines = [line for line in _LOG_PREFIX.sub("", log).splitlines() if line.strip()]
-    if len(lines) > 1:
-        shared = os.path.commonprefix([re.sub(r"\d", "0", line[:120]) for line in lines])  # noqa: RUF071
-        if (cut := shared.rfind(" ") + 1) and not any(
-            form.search(shared.translate(_QUOTES)) for _, form in _FORMS
-        ):
-            lines = [line[cut:] for line in lines]
-    return " ".join(" ".join(lines).translate(_QUOTES).split())
+    shared = os.path.commonprefix([re.sub(r"\d", "0", line[:120]) for line in lines])  # noqa: RUF071
+    for cut in dict.fromkeys([shared.rfind(" ") + 1 if len(lines) > 1 else 0, 0]):
+        yield " ".join(" ".join(line[cut:] for line in lines).translate(_QUOTES).split())
 
 
 def _symptoms(cause: Cause, match: re.Match[str], following: str) -> Iterator[Symptom]:
