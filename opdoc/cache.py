@@ -4,7 +4,8 @@ import contextlib
 import hashlib
 import os
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
@@ -15,7 +16,7 @@ from opdoc.files import write_file
 from opdoc.version import __version__
 
 T = TypeVar("T")
-_PACKAGE = Path(__file__).parent
+_PACKAGE = os.path.dirname(__file__)
 
 
 def cache_dir() -> Path:
@@ -30,17 +31,28 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:32]
 
 
-def code_digest(*patterns: str) -> str:
-    """Changes with opdoc's own code, since two checkouts can share a version number."""
-    files = sorted(
-        file for pattern in ("*model.py", "dtypes.py", *patterns) for file in _PACKAGE.glob(pattern)
-    )
-    return digest(__version__, [zlib.crc32(file.read_bytes()) for file in files])
+@cache
+def package_key() -> str:
+    """Changes with any file of opdoc's, since two checkouts can share a version number."""
+    return digest(__version__, sorted(_stamps(_PACKAGE)))
+
+
+def _stamps(folder: str) -> Iterator[tuple[str, int, int]]:
+    """Sizes and times, since reading every file would take a tenth of a search."""
+    for entry in os.scandir(folder):
+        if not entry.is_dir():
+            yield entry.path, entry.stat().st_size, entry.stat().st_mtime_ns
+        elif entry.name != "__pycache__":
+            yield from _stamps(entry.path)
+
+
+def _path(kind: str, key: str) -> Path:
+    return cache_dir() / "entries" / package_key() / kind / key
 
 
 def read(kind: str, key: str, shape: type[T]) -> T | None:
     with contextlib.suppress(OSError, msgspec.DecodeError):
-        data = (cache_dir() / kind / key).read_bytes()
+        data = _path(kind, key).read_bytes()
         if data[:4] == _checksum(data[4:]):
             return msgspec.msgpack.decode(data[4:], type=shape)
     return None
@@ -49,7 +61,7 @@ def read(kind: str, key: str, shape: type[T]) -> T | None:
 def write(kind: str, key: str, value: object) -> None:
     data = msgspec.msgpack.encode(value)
     with contextlib.suppress(OpdocError):
-        write_file(cache_dir() / kind / key, _checksum(data) + data)
+        write_file(_path(kind, key), _checksum(data) + data)
 
 
 def cached(kind: str, key: str, shape: type[T], make: Callable[[], T]) -> T:

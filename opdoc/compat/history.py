@@ -120,5 +120,4 @@ def chronicle(source: Source) -> Chronicle:
                     found.removed[name] = list(ops)
         return found
 
-    key = cache.digest(source.release, cache.code_digest("catalog/releases.*", "compat/*.py", "kernels.py"))
-    return cache.cached("chronicles", key, Chronicle, make)
+    return cache.cached("chronicles", cache.digest(source.release), Chronicle, make)

@@ -24,8 +24,7 @@ class Settings(NamedTuple):
 
 def _key(loaded: Loaded, settings: Settings) -> str:
     recipes = [read_file(path, MAX_CATALOG_BYTES) for path in settings.recipes]
-    code = cache.code_digest("examples/**/*.py", "worker/*.py", "kernels.py")
-    return cache.digest(loaded.key, code, settings.device, settings.dtypes, settings.xla, recipes)
+    return cache.digest(loaded.key, settings.device, settings.dtypes, settings.xla, recipes)
 
 
 def cached_examples(loaded: Loaded, settings: Settings) -> dict[str, Example]:

@@ -13,6 +13,5 @@ def cached_index(catalog: Catalog, catalog_key: str, with_example: Collection[st
 
         return build_index(catalog, with_example)
 
-    code = cache.code_digest("search/*.py", "signature/*.py", "kernels.py", "lookup.py")
-    key = cache.digest(catalog_key, len(catalog.ops), code, sorted(with_example))
+    key = cache.digest(catalog_key, len(catalog.ops), sorted(with_example))
     return cache.cached("indexes", key, Index, build)

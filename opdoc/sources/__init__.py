@@ -55,12 +55,12 @@ def load(
         if len({os.path.basename(library) for library in libraries}) < len(libraries):
             raise OpdocError("--load-library: two libraries have the same file name.")
         installation = Installation(python, tuple(map(os.path.abspath, libraries)), tuple(imports))
-        return Loaded(installation.catalog(progress), installation.catalog_key, installation)
+        return Loaded(installation.catalog(progress), installation.key, installation)
     if libraries or imports:
         raise OpdocError(f"Custom ops need a live TensorFlow to load them, which {source} is not.")
     if _is_release(source):
         release = bundled_release(source, progress)
-        key = cache.digest(release, cache.code_digest("catalog/releases.*"))
+        key = cache.digest(release)
         return Loaded(cache.cached("catalogs", key, Catalog, lambda: releases.catalog(release)), key, None)
     if not os.path.lexists(source):
         raise OpdocError(
@@ -80,7 +80,7 @@ def _load_file(path: Path) -> Loaded:
         catalog = read()
         return Loaded(catalog, cache.digest(catalog), None)
     content = hashlib.sha256(read_file(path, MAX_CATALOG_BYTES)).hexdigest()
-    key = cache.digest(path.name, content, cache.code_digest("catalog/*.*", "files.py", "documents.py"))
+    key = cache.digest(path.name, content)
     return Loaded(cache.cached("catalogs", key, Catalog, read), key, None)
 
 

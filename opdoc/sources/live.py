@@ -85,15 +85,8 @@ class Installation:
             cause = " ".join(str(error).split())[:500].rstrip(".")
             raise OpdocError(f"Cannot use TensorFlow with {self.python}: {cause}.") from None
 
-    @cached_property
-    def catalog_key(self) -> str:
-        readers = ("callgraph", "environment", "public_api", "registry", "wrappers")
-        return cache.digest(
-            self.key, cache.code_digest("catalog/*.*", *(f"worker/{name}.py" for name in readers))
-        )
-
     def catalog(self, progress: Progress) -> Catalog:
-        return cache.cached("catalogs", self.catalog_key, Catalog, lambda: self.read(progress))
+        return cache.cached("catalogs", self.key, Catalog, lambda: self.read(progress))
 
     def read(self, progress: Progress) -> Catalog:
         import msgspec

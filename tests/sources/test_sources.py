@@ -86,11 +86,22 @@ def test_the_cache_key_follows_the_custom_ops(tmp_path, monkeypatch):
     assert len({Installation().key, before, Installation(imports=("my_ops",)).key}) == 3
 
 
+def test_the_cache_key_follows_any_file_of_the_package_but_not_its_bytecode(tmp_path, monkeypatch):
+    monkeypatch.setattr(cache, "_PACKAGE", str(tmp_path))
+    key = cache.package_key.__wrapped__
+    write(tmp_path / "a" / "b" / "data.txt", "1")
+    before = key()
+    write(tmp_path / "a" / "__pycache__" / "module.pyc", "")
+    assert key() == before
+    write(tmp_path / "a" / "b" / "data.txt", "22")
+    assert key() != before
+
+
 def test_a_damaged_entry_is_made_again(tmp_path, monkeypatch):
     monkeypatch.setenv("OPDOC_CACHE_DIR", str(tmp_path))
     assert cache.cached("kind", "key", str, lambda: "first") == "first"
     assert cache.cached("kind", "key", str, lambda: "second") == "first"
-    entry = tmp_path / "kind" / "key"
+    (entry,) = tmp_path.rglob("key")
     entry.write_bytes(entry.read_bytes().replace(b"first", b"worst"))
     assert cache.cached("kind", "key", str, lambda: "third") == "third"
 
