@@ -19,6 +19,8 @@ _MAX_ATTEMPTS = 6
 
 _NO_KERNEL = re.compile(r"Could not find device for node|No OpKernel was registered|No registered")
 _NOT_ALLOWED = re.compile(r"not in (the )?list of allowed values")
+# TensorFlow lists a node's attrs in another order in each process.
+_AFTER_THE_CAUSE = re.compile(r" All kernels| Registered| ; NodeDef| with these attrs|(?<=}}) = ")
 # A complaint about the dtype itself. Any other error may be a fault of our converted values.
 _ABOUT_THE_DTYPE = re.compile(
     r"(?i)(unsupported|unhandled|unexpected|invalid|incompatible) (\w+ )?(data ?|d)?type|signature mismatch"
@@ -49,9 +51,7 @@ def registration_faults(verifier: Verifier, op: Op, call: Call | None) -> Iterat
             code = verifier.code(op, call.with_types({name: values[0]}).show().script())
             outcome = verifier.bench.run(code)
             if symptom.search(outcome.error) and outcome.blamed in (op.name, ""):
-                yield Discrepancy(
-                    kind, message, code, re.split(r" All kernels| Registered| ; NodeDef", outcome.error)[0]
-                )
+                yield Discrepancy(kind, message, code, _AFTER_THE_CAUSE.split(outcome.error)[0])
                 continue
         code = verifier.code(
             op,
