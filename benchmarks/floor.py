@@ -4,8 +4,8 @@ import gc
 import sys
 from pathlib import Path
 
+from opdoc.plugin.gather import Request, gather
 from opdoc.render.site.pages import all_files
-from opdoc.render.site.reference import Request, gather
 from opdoc.render.site.site import Site
 
 if __name__ == "__main__":

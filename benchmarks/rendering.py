@@ -9,12 +9,13 @@ from msgspec.structs import replace
 
 from benchmarks.measure import report, run
 from opdoc.catalog import formats
-from opdoc.example_model import Example
-from opdoc.model import Catalog, Op
+from opdoc.plugin.gather import Request, gather
 from opdoc.render import wording
+from opdoc.render.kernel_table import kernel_table
 from opdoc.render.site import urls
-from opdoc.render.site.reference import Reference, Request, gather
-from opdoc.render.support import support_table
+from opdoc.render.site.site import Subject
+from opdoc.schema.examples import Example
+from opdoc.schema.ops import Catalog, Op
 from opdoc.signature import native
 
 
@@ -39,7 +40,7 @@ def _markdown(op: Op, examples: list[Example]) -> Iterator[str]:
                 "```",
             )
     yield from ("", "## Description", "", op.description, "", "## Dtypes and devices")
-    table = support_table(op)
+    table = kernel_table(op)
     for support in table.attrs:
         yield from (
             "",
@@ -51,12 +52,12 @@ def _markdown(op: Op, examples: list[Example]) -> Iterator[str]:
         )
 
 
-def write_project(folder: Path, reference: Reference) -> None:
+def write_project(folder: Path, subject: Subject) -> None:
     """`stock.yml` has every page in the navigation. `tuned.yml` keeps the ops out of it."""
     (folder / "docs" / "ops").mkdir(parents=True)
     (folder / "docs" / "index.md").write_text("# Ops")
-    for name, stem in urls.file_names(reference.catalog.by_name).items():
-        lines = _markdown(reference.catalog.by_name[name], reference.examples.get(name, []))
+    for name, stem in urls.file_names(subject.catalog.by_name).items():
+        lines = _markdown(subject.catalog.by_name[name], subject.examples.get(name, []))
         (folder / "docs" / "ops" / f"{stem}.md").write_text("\n".join(lines), "utf-8")
     stock = {"site_name": "Ops", "theme": {"name": "material", "font": False}, "use_directory_urls": False}
     (folder / "stock.yml").write_text(json.dumps(stock | {"site_dir": "stock"}))
@@ -66,8 +67,8 @@ def write_project(folder: Path, reference: Reference) -> None:
 
 
 def measure(scratch: Path, with_stock: bool) -> None:
-    reference = gather(Request())
-    write_project(scratch / "mkdocs", reference)
+    subject = gather(Request())
+    write_project(scratch / "mkdocs", subject)
     run(scratch, "opdoc", "build", "-o", scratch / "site")
     ours = run(scratch, "opdoc", "build", "-o", scratch / "site", repeat=3).cpu_seconds
     report("rendering the site", f"{ours:.1f} CPU s")

@@ -6,13 +6,13 @@ The names in `__all__`, `opdoc.runtime` and `opdoc.recipes` are the API. All els
 import importlib
 from typing import TYPE_CHECKING
 
-from opdoc.errors import OpdocError, OpError
-from opdoc.version import __version__
+from opdoc.base.errors import OpdocError, OpError
+from opdoc.base.version import __version__
 
 if TYPE_CHECKING:
     from opdoc.api import diff_catalogs, load_catalog, search_ops
-    from opdoc.model import Catalog, Op
     from opdoc.runtime import Session
+    from opdoc.schema.ops import Catalog, Op
 
 __all__ = [
     "Catalog",
@@ -32,5 +32,5 @@ if not TYPE_CHECKING:
         """Every command imports this package, and most need none of these."""
         if name not in __all__:
             raise AttributeError(f"module 'opdoc' has no attribute {name!r}")
-        module = {"Catalog": "model", "Op": "model", "Session": "runtime"}.get(name, "api")
+        module = {"Catalog": "schema.ops", "Op": "schema.ops", "Session": "runtime"}.get(name, "api")
         return getattr(importlib.import_module(f"opdoc.{module}"), name)

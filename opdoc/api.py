@@ -4,8 +4,8 @@ import os
 from collections.abc import Sequence
 
 from opdoc import sources
-from opdoc.compat.diff import Diff, diff
-from opdoc.model import Catalog, Op
+from opdoc.diff.compare import Diff, diff
+from opdoc.schema.ops import Catalog, Op
 from opdoc.search import ranking
 from opdoc.search.index import Index
 from opdoc.search.indexing import build_index

@@ -1,6 +1,7 @@
 """The `opdoc` command: its group, and how errors become messages and exit statuses."""
 
 import gc
+import importlib
 import io
 import signal
 import sys
@@ -8,15 +9,27 @@ from typing import Any
 
 import click
 
-from opdoc.commands import catalog, compat, models, options, run, search, site
-from opdoc.errors import OpdocError
-from opdoc.render.console import discard_output, printable
-from opdoc.version import __version__
+from opdoc.base.errors import OpdocError
+from opdoc.base.version import __version__
+from opdoc.commands import options
+from opdoc.render.escapes import printable
+from opdoc.render.terminal.console import discard_output
+
+_COMMANDS = (
+    *("build", "serve", "search", "show", "run", "examples", "check", "explain"),
+    *("diff", "history", "versions", "rules", "dump"),
+)
 
 
 class _Group(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.commands)
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        # Click suggests a near name from the commands that it holds.
+        for name in [cmd_name] if cmd_name in _COMMANDS else _COMMANDS:
+            self.add_command(getattr(importlib.import_module(f"opdoc.commands.{name}"), name))
+        return self.commands.get(cmd_name)
 
     def invoke(self, ctx: click.Context) -> Any:
         """Click would give exit status 1, which here means "the answer is no"."""
@@ -64,24 +77,6 @@ def cli() -> None:
 
     Exit status: 0 fine; 1 the answer is no; 2 opdoc could not answer.
     """
-
-
-for command in (
-    site.build,
-    site.serve,
-    search.search,
-    search.show,
-    run.run,
-    run.examples,
-    models.check,
-    models.explain,
-    compat.diff,
-    compat.history,
-    compat.versions,
-    compat.rules,
-    catalog.dump,
-):
-    cli.add_command(command)
 
 
 def main() -> None:

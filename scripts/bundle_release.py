@@ -8,11 +8,11 @@ import sys
 import tempfile
 from pathlib import Path
 
+from opdoc.base.errors import OpdocError
+from opdoc.base.files import write_file
+from opdoc.base.progress import SILENT
 from opdoc.catalog import releases
-from opdoc.errors import OpdocError
-from opdoc.files import write_file
-from opdoc.model import Catalog
-from opdoc.progress import SILENT
+from opdoc.schema.ops import Catalog
 from opdoc.sources import pypi
 from opdoc.sources.live import Installation
 

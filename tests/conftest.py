@@ -5,7 +5,8 @@ import hypothesis
 import pytest
 
 from opdoc import sources
-from opdoc.examples.settings import Settings, cached_examples
+from opdoc.examples.cached import cached_examples
+from opdoc.examples.measure.settings import Settings
 from tests.support import opdoc, require
 
 hypothesis.settings.register_profile(

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from opdoc.catalog import normalize, protos
-from opdoc.model import Catalog, Source
+from opdoc.schema.ops import Catalog, Source
 
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared" / "reference"

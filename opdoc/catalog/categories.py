@@ -2,7 +2,7 @@
 
 import re
 
-from opdoc.model import Visibility
+from opdoc.schema.ops import Visibility
 
 _MERGED = {
     **dict.fromkeys(("ragged_array", "ragged_conversion", "ragged_math"), "ragged"),

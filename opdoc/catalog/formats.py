@@ -5,18 +5,18 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from opdoc.catalog import normalize, protos, releases, store, validate
+from opdoc.base.errors import OpdocError
+from opdoc.base.files import MAX_CATALOG_BYTES, decode_text, read_file, skip_title
+from opdoc.catalog import catalog_json, normalize, protos, releases, validate
 from opdoc.catalog.protos import ProtoError
-from opdoc.errors import OpdocError
-from opdoc.files import MAX_CATALOG_BYTES, decode_text, read_file, skip_title
-from opdoc.model import Catalog, Op, Source
+from opdoc.schema.ops import Catalog, Op, Source
 
 Format = Literal["json", "pb", "pbtxt"]
 
 
 def encode(catalog: Catalog, format: Format) -> bytes:
     if format == "json":
-        return store.catalog_json(catalog.source, [store.op_json(op) for op in catalog.ops])
+        return catalog_json.catalog_json(catalog.source, [catalog_json.op_json(op) for op in catalog.ops])
     op_list = protos.new("OpList")
     op_list.op.extend(map(normalize.op_to_proto, catalog.ops))
     return protos.to_binary(op_list) if format == "pb" else protos.to_text(op_list).encode()
@@ -47,7 +47,7 @@ def _read_file(path: Path) -> Catalog:
     text = decode_text(data)
     try:
         if text is not None and skip_title(text, r"\{").lstrip().startswith(("{", "[")):
-            catalog = store.from_json(text, str(path))
+            catalog = catalog_json.from_json(text, str(path))
             _validate(catalog.ops)
             for op in catalog.ops:
                 normalize.op_to_proto(op)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from opdoc.catalog import protos, values
 from opdoc.catalog.protos import Message, ProtoError
-from opdoc.model import Arg, Arity, Attr, Deprecation, Kernel, Op, Role, Scalar, Value
+from opdoc.schema.ops import Arg, Arity, Attr, Deprecation, Kernel, Op, Role, Scalar, Value
 
 FLAGS = {
     "commutative": "is_commutative",

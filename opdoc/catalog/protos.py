@@ -8,7 +8,7 @@ from typing import Any
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory, text_format
 from google.protobuf.message import DecodeError
 
-from opdoc import dtypes
+from opdoc.schema import dtypes
 
 # The message classes are made at run time, so a type checker cannot know their fields.
 Message = Any

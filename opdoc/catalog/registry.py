@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from opdoc.catalog import categories, docstrings, normalize, protos
-from opdoc.model import Catalog, Gradient, Op, PythonApi, Source
+from opdoc.schema.ops import Catalog, Gradient, Op, PythonApi, Source
 
 
 class Wrapper(Struct):
@@ -17,7 +17,7 @@ class Wrapper(Struct):
 
 
 class Registry(Struct):
-    """The reply of `opdoc.worker.registry.read`."""
+    """The reply of `opdoc.worker.read.registry.read`."""
 
     version: str
     flavour: Literal["cuda", "rocm", "cpu"]

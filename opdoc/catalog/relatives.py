@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from opdoc.model import Op
+from opdoc.schema.ops import Op
 
 _VERSION = re.compile(r"(?:V|(?<!Con)v)(\d{1,3})$")
 _GRADIENT = re.compile(r"(Grad|Gradient|Backprop)(Input|Filter|Image|Boxes|WithArgmax|A)?$")

@@ -6,15 +6,15 @@ Each op is compressed alone, so that one op's history costs no more than reading
 
 import zlib
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import cache, lru_cache
 from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
 
-from opdoc import dtypes
-from opdoc.model import Catalog, Op, Source
+from opdoc.schema import dtypes
+from opdoc.schema.ops import Catalog, Op, Source
 
 BUNDLE = Path(__file__).with_name("releases.msgpack")
 
@@ -67,6 +67,12 @@ def by_release(name: str) -> dict[str, Op]:
     """The op in each release that has it, oldest first."""
     found = {release: revision.op for revision in revisions(name) for release in revision.releases}
     return {release: found[release] for release in sources() if release in found}
+
+
+def releases_where(name: str, holds: Callable[[Op], bool]) -> list[str]:
+    """The bundled releases that have the op in a form for which the condition holds."""
+    chosen = {release for revision in revisions(name) if holds(revision.op) for release in revision.releases}
+    return [release for release in sources() if release in chosen]
 
 
 def first_release(name: str) -> str | None:

@@ -1,6 +1,6 @@
 """What an op from a user's file must satisfy before the rest of opdoc relies on it."""
 
-from opdoc.model import Op
+from opdoc.schema.ops import Op
 
 MAX_NAME = 200
 _ITEM_TYPES = {"string", "int", "float", "bool", "type", "shape", "tensor", "func"}

@@ -6,7 +6,7 @@ from typing import Any
 
 from opdoc.catalog import protos
 from opdoc.catalog.protos import Message
-from opdoc.model import UNKNOWN_RANK, Value
+from opdoc.schema.ops import UNKNOWN_RANK, Value
 
 FIELDS = {
     "string": "s",

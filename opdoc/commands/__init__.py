@@ -1,1 +1,1 @@
-"""The commands: options, and calls into the layers below. Each imports what is heavy only when it runs."""
+"""A module for each command: its options, and calls into the layers below. It loads only when it runs."""

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 import click
 
 from opdoc.commands.options import F
-from opdoc.render import console
+from opdoc.render.terminal import console
 
 if TYPE_CHECKING:
-    from opdoc.compat.rules import Severity
     from opdoc.render.reports import Report
+    from opdoc.schema.rules import Severity
 
 FAILING: "dict[str, tuple[Severity, ...]]" = {
     "breaking": ("breaking",),
@@ -39,7 +39,7 @@ def finish(
     report: "Report", document: object, format: str, summary: Path | None, *, verbose: bool = True
 ) -> None:
     from opdoc.render import reports
-    from opdoc.render.terminal_compat import print_report
+    from opdoc.render.terminal.reports import print_report
 
     if summary:
         with summary.open("ab") as file:

@@ -1,17 +1,16 @@
-"""`opdoc search` and `opdoc show`."""
+"""`opdoc search`."""
 
 import re
 import sys
 from itertools import islice
-from pathlib import Path
 
 import click
 
 from opdoc import sources
 from opdoc.commands import options
 from opdoc.commands.options import Strings
-from opdoc.render import console, wording
-from opdoc.signature import Style
+from opdoc.render import wording
+from opdoc.render.terminal import console
 
 
 class _QueryCommand(click.Command):
@@ -60,7 +59,8 @@ def search(
     query: Strings, source: str, limit: int, as_json: bool, libraries: Strings, imports: Strings
 ) -> None:
     """Find ops by name, meaning or type."""
-    from opdoc.examples.settings import Settings, examples_for
+    from opdoc.examples.cached import examples_for
+    from opdoc.examples.measure.settings import Settings
     from opdoc.search import ranking
     from opdoc.search.caching import cached_index
 
@@ -85,7 +85,7 @@ def search(
             [{"name": op.name, "signature": native.signature(op).text, "summary": op.summary} for op in ops]
         )
     else:
-        from opdoc.render.terminal_search import print_results
+        from opdoc.render.terminal.search import print_results
 
         print_results(entries, results.marks)
         if (more := len(results.ops) - len(entries)) and console.is_terminal():
@@ -93,42 +93,3 @@ def search(
     if not entries:
         progress.note(f"No op matches {text[:100]!r}.")
         sys.exit(1)
-
-
-@click.command(
-    epilog=options.examples("opdoc show MatMul", "opdoc show tf.nn.conv2d", "opdoc show Assign --source 1.15")
-)
-@click.argument("name", metavar="OP", shell_complete=options.complete_op)
-@options.source
-@options.style
-@options.as_json
-@options.recipes
-@options.custom_ops
-def show(
-    name: str,
-    source: str,
-    style: Style,
-    as_json: bool,
-    recipes: tuple[Path, ...],
-    libraries: Strings,
-    imports: Strings,
-) -> None:
-    """Print an op's page."""
-    from opdoc.catalog import store
-    from opdoc.catalog.relatives import Families
-    from opdoc.examples.settings import best_cached_example
-    from opdoc.lookup import find_op
-    from opdoc.render.terminal_op import op_page
-    from opdoc.signature import signatures
-
-    with console.StderrProgress() as progress:
-        loaded = sources.load(source, libraries, imports, progress)
-    catalog = loaded.catalog
-    op = find_op(catalog, name)
-    if as_json:
-        console.write_json(store.op_document(op) | {"signature": signatures(op, style)[0].text})
-    else:
-        example = best_cached_example(op.name, loaded, recipes)
-        op_page(op, catalog.source, style, Families(catalog.ops).relatives(op.name), example).print()
-        if loaded.installation and not example and op.visibility == "public":
-            progress.note(f"Its example shows here once it has run: opdoc examples {op.name}")

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 from xml.etree import ElementTree
 
-from opdoc.compat.rules import SEVERITIES, Severity
 from opdoc.render import wording
-from opdoc.render.console import one_line
+from opdoc.render.escapes import one_line
+from opdoc.schema.rules import SEVERITIES, Severity
 
 # GitHub refuses a comment of over 65,536 characters.
 _MARKDOWN_BYTES = 60_000

@@ -3,13 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from opdoc import kernels
 from opdoc.catalog import releases
 from opdoc.catalog.relatives import Relative
-from opdoc.compat.since import Since
-from opdoc.example_model import Example
-from opdoc.model import Arg, Attr, Op, Source
-from opdoc.render.support import Measured, SupportTable
+from opdoc.catalog.since import Since
+from opdoc.render.kernel_table import KernelTable, Measured
+from opdoc.schema import kernels
+from opdoc.schema.examples import Example
+from opdoc.schema.ops import Arg, Attr, Op, Source
 from opdoc.signature.native import minimum_text, value_text
 
 GRADIENTS = {
@@ -83,7 +83,7 @@ def properties(op: Op) -> list[str]:
     return [name for name, holds in flags.items() if holds]
 
 
-def kernel_notes(op: Op, source: Source, table: SupportTable) -> list[str]:
+def kernel_notes(op: Op, source: Source, table: KernelTable) -> list[str]:
     """What a table of dtypes against devices cannot show."""
     attrs = [support.attr for support in table.attrs]
     allowed = kernels.size([tuple(map(kernels.allowed, attrs))])

@@ -5,7 +5,7 @@
 array([4, 6], dtype=int32)
 """
 
-from opdoc.errors import OpdocError, OpError
+from opdoc.base.errors import OpdocError, OpError
 from opdoc.runtime.results import Handle, Result
 from opdoc.runtime.session import Session
 

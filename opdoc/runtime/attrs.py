@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from opdoc import dtypes
 from opdoc.catalog import protos, values
-from opdoc.model import UNKNOWN_RANK, Attr
 from opdoc.runtime import tensors
+from opdoc.schema import dtypes
+from opdoc.schema.ops import UNKNOWN_RANK, Attr
 from opdoc.signature.native import minimum_text
 
 _EXPECTED = {

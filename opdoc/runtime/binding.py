@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from opdoc import dtypes, kernels
-from opdoc.errors import OpdocError
-from opdoc.model import Arg, Attr, Op
+from opdoc.base.errors import OpdocError
 from opdoc.runtime import attrs, tensors
 from opdoc.runtime.results import Handle
 from opdoc.runtime.tensors import Given
+from opdoc.schema import dtypes, kernels
+from opdoc.schema.ops import Arg, Attr, Op
 from opdoc.signature import native
 
 _VARIABLE_CATEGORIES = ("resource_variable", "state", "training", "stateful_random")

@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from opdoc.errors import OpdocError
-from opdoc.model import Arg, Attr, Op
+from opdoc.base.errors import OpdocError
 from opdoc.runtime.binding import part_named
+from opdoc.schema.ops import Arg, Attr, Op
 
 MAX_NESTING = 64
 _WORDS = {"true": True, "false": False, "null": None, "nan": float("nan"), "inf": float("inf")}

@@ -10,15 +10,16 @@ from collections.abc import Sequence
 from typing import Any, Self
 from urllib.parse import urlsplit
 
-from opdoc import kernels, sources
-from opdoc.devices import Device
-from opdoc.errors import OpdocError, OpError
-from opdoc.files import MEGABYTE
-from opdoc.lookup import find_op
-from opdoc.process import Worker, WorkerLostError, WorkerRaisedError
+from opdoc import sources
+from opdoc.base.errors import OpdocError, OpError
+from opdoc.base.files import MEGABYTE
+from opdoc.catalog.lookup import find_op
 from opdoc.runtime import attrs, tensors
 from opdoc.runtime.binding import Binding, Input, bind
 from opdoc.runtime.results import Handle, Result
+from opdoc.schema import kernels
+from opdoc.schema.devices import Device
+from opdoc.sources.process import Worker, WorkerLostError, WorkerRaisedError
 from opdoc.worker import arrays
 
 DEFAULT_TIMEOUT = 30.0
@@ -66,7 +67,7 @@ class Session:
             call = self._call(binding)
             worker = self._started()
             try:
-                reply = worker.call("execute.run", seconds=self._timeout, memory=self._memory, call=call)
+                reply = worker.call("run.execute.run", seconds=self._timeout, memory=self._memory, call=call)
             except WorkerLostError as error:
                 raise OpError(f"{binding.op.name} {error}.") from None
             except WorkerRaisedError as error:
@@ -94,7 +95,7 @@ class Session:
         worker = self._installation.load_into(self._installation.start_worker(use_gpu=use_gpu))
         try:
             found = worker.call(
-                "execute.start",
+                "run.execute.start",
                 seconds=_CONNECT_SECONDS if self._server else None,
                 target=self._target,
                 device=self._device.spec,
@@ -169,7 +170,7 @@ class Session:
             self._worker = None
             with worker, contextlib.suppress(WorkerLostError, WorkerRaisedError):
                 if self._server and worker.alive:
-                    worker.call("execute.stop", seconds=5)
+                    worker.call("run.execute.stop", seconds=5)
 
     def __enter__(self) -> Self:
         return self

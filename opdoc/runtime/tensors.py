@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from opdoc import dtypes
+from opdoc.schema import dtypes
 from opdoc.worker.arrays import storage_type
 
 _FRACTIONS = ("float32", "float64", "float16", "bfloat16", "complex64", "complex128")

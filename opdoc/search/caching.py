@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
-from opdoc import cache
-from opdoc.model import Catalog
+from opdoc.base import cache
+from opdoc.schema.ops import Catalog
 from opdoc.search.index import Index
 
 

@@ -7,11 +7,11 @@ from functools import cache
 
 import snowballstemmer
 
-from opdoc import dtypes, kernels
 from opdoc.catalog import releases
+from opdoc.catalog.lookup import squash
 from opdoc.catalog.relatives import is_gradient, split_version
-from opdoc.lookup import squash
-from opdoc.model import Arg, Catalog, Op
+from opdoc.schema import dtypes, kernels
+from opdoc.schema.ops import Arg, Catalog, Op
 from opdoc.search import glossary
 from opdoc.search.index import Entry, Index, to_gaps, words
 from opdoc.signature import native

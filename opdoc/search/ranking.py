@@ -5,7 +5,7 @@ import re
 from itertools import accumulate
 from typing import NamedTuple
 
-from opdoc.lookup import squash
+from opdoc.catalog.lookup import squash
 from opdoc.search import query as queries
 from opdoc.search import types
 from opdoc.search.index import Index, from_gaps, words

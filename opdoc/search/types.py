@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from opdoc.errors import OpdocError
+from opdoc.base.errors import OpdocError
 from opdoc.search.index import Entry, Index
 from opdoc.search.query import canonical
 

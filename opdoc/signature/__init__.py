@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from opdoc.model import Op
+from opdoc.schema.ops import Op
 from opdoc.signature import haskell, native
 from opdoc.signature.tokens import Signature
 

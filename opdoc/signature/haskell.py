@@ -1,6 +1,6 @@
 """The notation of the tensorflow/haskell bindings, extended to the ops and dtypes that they lack."""
 
-from opdoc.model import Arg, Attr, Op, TypeVariable
+from opdoc.schema.ops import Arg, Attr, Op, TypeVariable
 from opdoc.signature.tokens import Row, Signature, Token, Tokens, build, joined, table, term
 
 _RESERVED = frozenset(

@@ -3,8 +3,8 @@
 import json
 from functools import lru_cache
 
-from opdoc import dtypes
-from opdoc.model import Arg, Arity, Attr, Op, TypeVariable, Value
+from opdoc.schema import dtypes
+from opdoc.schema.ops import Arg, Arity, Attr, Op, TypeVariable, Value
 from opdoc.signature.tokens import Row, Signature, Token, Tokens, build, joined, table, term, text_of
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
-from opdoc.model import Arg, Attr
+from opdoc.schema.ops import Arg, Attr
 
 
 class Token(NamedTuple):

@@ -9,12 +9,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from opdoc import cache
+from opdoc.base import cache
+from opdoc.base.errors import OpdocError
+from opdoc.base.files import MAX_CATALOG_BYTES, read_file
+from opdoc.base.progress import SILENT, Progress
 from opdoc.catalog import releases
-from opdoc.errors import OpdocError
-from opdoc.files import MAX_CATALOG_BYTES, read_file
-from opdoc.model import Catalog
-from opdoc.progress import SILENT, Progress
+from opdoc.schema.ops import Catalog
 from opdoc.sources.live import Installation, interpreter_in, is_program
 
 INSTALLED = "installed"

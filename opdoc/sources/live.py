@@ -9,14 +9,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from opdoc import cache
-from opdoc.errors import OpdocError
-from opdoc.model import Catalog
-from opdoc.progress import Progress
+from opdoc.base import cache
+from opdoc.base.errors import OpdocError
+from opdoc.base.progress import Progress
+from opdoc.schema.ops import Catalog
 from opdoc.worker.environment import locate
 
 if TYPE_CHECKING:
-    from opdoc.process import Worker
+    from opdoc.sources.process import Worker
 
 _LOCATE_SECONDS = 30
 _READ_SECONDS = 900
@@ -44,7 +44,7 @@ class Installation:
     def _locate(self, modules: list[str]) -> dict[str, list[object] | None]:
         if self.python == sys.executable:
             return locate(modules)
-        from opdoc.process import Worker, WorkerLostError, WorkerRaisedError
+        from opdoc.sources.process import Worker, WorkerLostError, WorkerRaisedError
 
         try:
             with Worker(self.python) as worker:
@@ -55,7 +55,7 @@ class Installation:
         return dict(found)
 
     def start_worker(self, *, use_gpu: bool, scratch: Path | None = None) -> "Worker":
-        from opdoc.process import Worker
+        from opdoc.sources.process import Worker
 
         environment = {"TF_FORCE_GPU_ALLOW_GROWTH": "true"} if use_gpu else {"CUDA_VISIBLE_DEVICES": "-1"}
         if scratch:
@@ -75,7 +75,7 @@ class Installation:
 
     @contextlib.contextmanager
     def _explaining_failure(self) -> Iterator[None]:
-        from opdoc.process import WorkerLostError, WorkerRaisedError
+        from opdoc.sources.process import WorkerLostError, WorkerRaisedError
 
         try:
             yield
@@ -97,7 +97,7 @@ class Installation:
         progress.update("Reading TensorFlow")
         # GPU kernels are listed without a GPU.
         with self.load_into(self.start_worker(use_gpu=False)) as worker, self._explaining_failure():
-            reply = worker.call("registry.read", seconds=_READ_SECONDS, imports=list(self.imports))
+            reply = worker.call("read.registry.read", seconds=_READ_SECONDS, imports=list(self.imports))
         return registry.to_catalog(msgspec.convert(reply, registry.Registry))
 
 

@@ -12,10 +12,10 @@ import filelock
 from packaging.requirements import InvalidRequirement, Requirement
 from uv import find_uv_bin
 
-from opdoc import cache
+from opdoc.base import cache
+from opdoc.base.errors import OpdocError
+from opdoc.base.progress import Progress
 from opdoc.catalog import releases
-from opdoc.errors import OpdocError
-from opdoc.progress import Progress
 from opdoc.sources.live import interpreter_in
 
 # Up to which release each row applies, the Python that it has wheels for, and what its metadata omits.

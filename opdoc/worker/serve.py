@@ -25,7 +25,7 @@ def main() -> None:
     reply: tuple[Any, tuple[str, str] | None]
     while True:
         target, arguments = requests.get()
-        module, function = target.split(".")
+        module, function = target.rsplit(".", 1)
         try:
             reply = getattr(importlib.import_module("." + module, __package__), function)(**arguments), None
         except (Exception, SystemExit) as error:

@@ -8,8 +8,9 @@ import jsonschema
 import pytest
 
 from opdoc.catalog import releases
-from opdoc.examples import checks, cookbook, snippet
-from opdoc.examples.plan import NO_RECIPE
+from opdoc.examples.measure import checks
+from opdoc.examples.write import cookbook, snippet
+from opdoc.examples.write.plan import NO_RECIPE
 from opdoc.render.site.pages.indexes import schema_json
 from tests.support import in_tensorflow, opdoc, opdoc_json, refusal, write
 
@@ -52,7 +53,7 @@ def test_a_pasted_snippet_prints_what_is_shown(examples, tmp_path):
 
 
 def test_a_warm_run_starts_no_worker(examples, installed, monkeypatch):
-    from opdoc.render.site.reference import Request, gather
+    from opdoc.plugin.gather import Request, gather
 
     monkeypatch.setattr("subprocess.Popen", lambda *_, **__: pytest.fail("a process was started"))
     assert len(gather(Request()).examples) == len(examples)
@@ -96,9 +97,9 @@ def test_an_output_of_the_wrong_dtype_fails(installed):
     """The real `Shape` gives int32, so it contradicts a definition that promises int64."""
     from msgspec.structs import replace
 
-    from opdoc.examples import runner
-    from opdoc.examples.settings import Settings
-    from opdoc.progress import SILENT
+    from opdoc.base.progress import SILENT
+    from opdoc.examples.measure import runner
+    from opdoc.examples.measure.settings import Settings
 
     op = installed.catalog.by_name["Shape"]
     wrong = replace(op, outputs=(replace(op.outputs[0], dtype="int64", type_attr=None),))

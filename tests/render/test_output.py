@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from opdoc.errors import OpdocError
-from opdoc.progress import SILENT
+from opdoc.base.errors import OpdocError
+from opdoc.base.progress import SILENT
 from opdoc.render.site import output
 from tests.support import COMMAND, OPS, hear_interrupts, opdoc, refusal, write
 

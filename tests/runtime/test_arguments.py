@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from opdoc.errors import OpdocError
+from opdoc.base.errors import OpdocError
 from opdoc.runtime.binding import bind
 from opdoc.runtime.literals import parse_arguments, parse_value
 from tests.support import opdoc, opdoc_json, refusal

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from opdoc.errors import OpdocError
+from opdoc.base.errors import OpdocError
 from opdoc.search import ranking
 from opdoc.search.caching import cached_index
 from tests.support import table

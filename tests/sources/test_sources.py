@@ -7,7 +7,7 @@ import zipfile
 
 import pytest
 
-from opdoc import cache
+from opdoc.base import cache
 from opdoc.sources.live import Installation
 from tests.support import in_tensorflow, opdoc, opdoc_json, refusal, write
 

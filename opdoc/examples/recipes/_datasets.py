@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from opdoc.examples.call import Call
-from opdoc.examples.snippet import Code, literal
-from opdoc.model import Op
+from opdoc.examples.write.call import Call
+from opdoc.examples.write.snippet import Code, literal
+from opdoc.schema.ops import Op
 
 Shape = Sequence[int | None]
 INT64 = "tf.TensorSpec([], tf.int64)"

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from opdoc.examples.snippet import in_graph, lines
+from opdoc.examples.write.snippet import in_graph, lines
 
 
 class Steps(NamedTuple):

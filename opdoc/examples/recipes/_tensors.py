@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from opdoc.examples.call import Call
-from opdoc.examples.cookbook import recipe
-from opdoc.examples.snippet import Code, literal
-from opdoc.model import Op
+from opdoc.examples.write.call import Call
+from opdoc.examples.write.cookbook import recipe
+from opdoc.examples.write.snippet import Code, literal
+from opdoc.schema.ops import Op
 
 Finish = Callable[[Call], Call]
 

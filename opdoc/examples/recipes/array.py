@@ -1,10 +1,10 @@
 """Shapes, slices, gathers, scatters, padding and diagonals."""
 
-from opdoc.examples.call import Call
-from opdoc.examples.cookbook import calls, recipe, skip
 from opdoc.examples.recipes._tensors import MATRIX, SQUARE, image, listed, noted, shaped, squeezed
-from opdoc.examples.snippet import Code, in_graph
-from opdoc.model import Op
+from opdoc.examples.write.call import Call
+from opdoc.examples.write.cookbook import calls, recipe, skip
+from opdoc.examples.write.snippet import Code, in_graph
+from opdoc.schema.ops import Op
 
 EVERY_OTHER = dict(begin=[1], end=[6], strides=[2])
 SIX = [10, 11, 12, 13, 14, 15]

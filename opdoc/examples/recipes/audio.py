@@ -1,10 +1,10 @@
 """Sound."""
 
-from opdoc.examples.call import Call
-from opdoc.examples.cookbook import recipe
 from opdoc.examples.recipes._tensors import noted, shaped
-from opdoc.examples.snippet import Code
-from opdoc.model import Op
+from opdoc.examples.write.call import Call
+from opdoc.examples.write.cookbook import recipe
+from opdoc.examples.write.snippet import Code
+from opdoc.schema.ops import Op
 
 SAMPLES = [[0.0], [0.5], [-0.25]]
 

@@ -2,11 +2,11 @@
 
 import textwrap
 
-from opdoc.examples.call import Call
-from opdoc.examples.cookbook import recipe
 from opdoc.examples.recipes._steps import function
-from opdoc.examples.snippet import Code, in_graph, lines
-from opdoc.model import Op
+from opdoc.examples.write.call import Call
+from opdoc.examples.write.cookbook import recipe
+from opdoc.examples.write.snippet import Code, in_graph, lines
+from opdoc.schema.ops import Op
 
 _GROUP = dict(group_size=2, group_key=1, instance_key=1)
 _TWO_CPUS = """

@@ -1,10 +1,10 @@
 """Control flow, both as dataflow in a graph and as ops that call functions."""
 
-from opdoc.examples.call import Call
-from opdoc.examples.cookbook import calls, recipe
 from opdoc.examples.recipes._steps import function
-from opdoc.examples.snippet import Code, in_graph
-from opdoc.model import Op
+from opdoc.examples.write.call import Call
+from opdoc.examples.write.cookbook import calls, recipe
+from opdoc.examples.write.snippet import Code, in_graph
+from opdoc.schema.ops import Op
 
 _SPEC = "spec = tf.TensorSpec([], tf.int32)"
 _DOUBLE = function("double", "lambda x: x * 2", "spec")

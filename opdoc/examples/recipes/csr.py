@@ -1,10 +1,10 @@
 """Sparse matrices in compressed sparse row form."""
 
-from opdoc.examples.call import Call
-from opdoc.examples.cookbook import recipe
 from opdoc.examples.recipes._tensors import listed, sparse
-from opdoc.examples.snippet import Code
-from opdoc.model import Op
+from opdoc.examples.write.call import Call
+from opdoc.examples.write.cookbook import recipe
+from opdoc.examples.write.snippet import Code
+from opdoc.schema.ops import Op
 
 DENSE = [[1.0, 0.0, 2.0], [0.0, 3.0, 0.0]]
 POSITIVE_DEFINITE = [[4.0, 2.0, 0.0], [2.0, 5.0, 2.0], [0.0, 2.0, 10.0]]

@@ -1,11 +1,11 @@
 """Datasets that apply a function."""
 
-from opdoc.examples.call import Call
-from opdoc.examples.cookbook import recipe
 from opdoc.examples.recipes._datasets import INT64, also_experimental, dataset_call, numbers
 from opdoc.examples.recipes._steps import function
-from opdoc.examples.snippet import Code
-from opdoc.model import Op
+from opdoc.examples.write.call import Call
+from opdoc.examples.write.cookbook import recipe
+from opdoc.examples.write.snippet import Code
+from opdoc.schema.ops import Op
 
 _SPEC = f"spec = {INT64}"
 _F = Code("f")

@@ -3,8 +3,6 @@
 from functools import partial
 from typing import Any
 
-from opdoc.examples.call import Call
-from opdoc.examples.cookbook import recipe
 from opdoc.examples.recipes._datasets import (
     ELEMENTS,
     INT64,
@@ -17,8 +15,10 @@ from opdoc.examples.recipes._datasets import (
     variant,
 )
 from opdoc.examples.recipes._steps import function, scratch_path
-from opdoc.examples.snippet import Code, lines
-from opdoc.model import Op
+from opdoc.examples.write.call import Call
+from opdoc.examples.write.cookbook import recipe
+from opdoc.examples.write.snippet import Code, lines
+from opdoc.schema.ops import Op
 
 _PATH = Code("path")
 _FILE: dict[str, Any] = dict(filenames=_PATH, compression_type="", buffer_size=1024)

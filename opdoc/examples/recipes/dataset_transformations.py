@@ -3,8 +3,6 @@
 from functools import partial
 from typing import Any
 
-from opdoc.examples.call import Call
-from opdoc.examples.cookbook import recipe
 from opdoc.examples.recipes._datasets import (
     ELEMENTS,
     INT64,
@@ -16,8 +14,10 @@ from opdoc.examples.recipes._datasets import (
     slices,
     variant,
 )
-from opdoc.examples.snippet import Code, lines
-from opdoc.model import Op
+from opdoc.examples.write.call import Call
+from opdoc.examples.write.cookbook import recipe
+from opdoc.examples.write.snippet import Code, lines
+from opdoc.schema.ops import Op
 
 _RAGGED = f"{numbers(1, 5)}.map(lambda n: tf.fill([n], n))"
 _SEEDS = dict(seed=7, seed2=11)

@@ -3,8 +3,6 @@
 from functools import partial
 from typing import Any
 
-from opdoc.examples.call import Call
-from opdoc.examples.cookbook import recipe
 from opdoc.examples.recipes._datasets import (
     ELEMENTS,
     SCALARS,
@@ -14,8 +12,10 @@ from opdoc.examples.recipes._datasets import (
     numbers,
     variant,
 )
-from opdoc.examples.snippet import Code, lines
-from opdoc.model import Op
+from opdoc.examples.write.call import Call
+from opdoc.examples.write.cookbook import recipe
+from opdoc.examples.write.snippet import Code, lines
+from opdoc.schema.ops import Op
 
 _SOURCE = numbers(1, 5)
 _STRUCTURE = "output_types=[tf.int64], output_shapes=[[]]"

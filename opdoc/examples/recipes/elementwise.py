@@ -2,10 +2,10 @@
 
 from math import inf, nan
 
-from opdoc.examples.call import Call
-from opdoc.examples.cookbook import calls, recipe
 from opdoc.examples.recipes._tensors import listed, noted
-from opdoc.model import Op
+from opdoc.examples.write.call import Call
+from opdoc.examples.write.cookbook import calls, recipe
+from opdoc.schema.ops import Op
 
 SIGNED = [-2.0, -0.5, 0.0, 1.0, 3.0]
 

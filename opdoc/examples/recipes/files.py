@@ -1,10 +1,10 @@
 """Files and checkpoints."""
 
-from opdoc.examples.call import Call
-from opdoc.examples.cookbook import calls, recipe
 from opdoc.examples.recipes._steps import scratch_path
-from opdoc.examples.snippet import Code, lines
-from opdoc.model import Op
+from opdoc.examples.write.call import Call
+from opdoc.examples.write.cookbook import calls, recipe
+from opdoc.examples.write.snippet import Code, lines
+from opdoc.schema.ops import Op
 
 _PATH = Code("path")
 _CHECKPOINT = scratch_path("model.ckpt")

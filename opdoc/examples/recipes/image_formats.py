@@ -1,9 +1,9 @@
 """Encoding and decoding images."""
 
-from opdoc.examples.call import Call
-from opdoc.examples.cookbook import recipe
-from opdoc.examples.snippet import Code
-from opdoc.model import Op
+from opdoc.examples.write.call import Call
+from opdoc.examples.write.cookbook import recipe
+from opdoc.examples.write.snippet import Code
+from opdoc.schema.ops import Op
 
 RED_AND_BLUE = [[[255, 0, 0], [0, 0, 255]]]
 GREYS = "tf.constant([[0, 80], [160, 240]], tf.uint8, shape=[2, 2, 1])"

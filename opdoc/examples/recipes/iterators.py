@@ -1,11 +1,11 @@
 """Iterators over datasets, and optional values."""
 
-from opdoc.examples.call import Call
-from opdoc.examples.cookbook import recipe
 from opdoc.examples.recipes._datasets import also_experimental, numbers, variant
 from opdoc.examples.recipes._steps import function
-from opdoc.examples.snippet import Code, lines
-from opdoc.model import Op
+from opdoc.examples.write.call import Call
+from opdoc.examples.write.cookbook import recipe
+from opdoc.examples.write.snippet import Code, lines
+from opdoc.schema.ops import Op
 
 _SPEC = "spec = dict(output_types=[tf.int64], output_shapes=[[]])"
 _DATASET = f"dataset = {variant(numbers(10, 40, 10))}"

@@ -1,10 +1,10 @@
 """Biases, normalisation, softmax and losses."""
 
-from opdoc.examples.call import Call
-from opdoc.examples.cookbook import calls, recipe
 from opdoc.examples.recipes._tensors import image, noted, squeezed
-from opdoc.examples.snippet import Code
-from opdoc.model import Op
+from opdoc.examples.write.call import Call
+from opdoc.examples.write.cookbook import calls, recipe
+from opdoc.examples.write.snippet import Code
+from opdoc.schema.ops import Op
 
 ROWS = [[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]]
 LOGITS = [[1.0, 2.0, 3.0], [0.0, 0.0, 0.0]]

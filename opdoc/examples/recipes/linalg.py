@@ -1,7 +1,7 @@
 """Linear algebra."""
 
-from opdoc.examples.cookbook import calls
 from opdoc.examples.recipes._tensors import noted
+from opdoc.examples.write.cookbook import calls
 
 A = [[1.0, 2.0], [3.0, 4.0]]
 B = [[5.0, 6.0], [7.0, 8.0]]

@@ -1,10 +1,10 @@
 """Training linear models by dual coordinate ascent, and word vectors by skip-gram."""
 
-from opdoc.examples.call import Call
-from opdoc.examples.cookbook import calls, recipe
 from opdoc.examples.recipes._steps import scratch_path
-from opdoc.examples.snippet import Code, in_graph, lines, producer_for
-from opdoc.model import Op
+from opdoc.examples.write.call import Call
+from opdoc.examples.write.cookbook import calls, recipe
+from opdoc.examples.write.snippet import Code, in_graph, lines, producer_for
+from opdoc.schema.ops import Op
 
 calls({"SdcaFprint": dict(input=["example 1", "example 2"])})
 

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from opdoc.examples.call import Call
-from opdoc.examples.cookbook import recipe
-from opdoc.model import Op
+from opdoc.examples.write.call import Call
+from opdoc.examples.write.cookbook import recipe
+from opdoc.schema.ops import Op
 
 _SLOTS = dict(
     var=[1.0, 2.0, 3.0],

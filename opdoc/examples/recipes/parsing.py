@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from opdoc.examples.call import Call
-from opdoc.examples.cookbook import calls, recipe
-from opdoc.examples.snippet import Code, lines
-from opdoc.model import Op
+from opdoc.examples.write.call import Call
+from opdoc.examples.write.cookbook import calls, recipe
+from opdoc.examples.write.snippet import Code, lines
+from opdoc.schema.ops import Op
 
 _EXAMPLE = """
     example = tf.train.Example()

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from opdoc.examples.call import Call
-from opdoc.examples.cookbook import recipe, skip
 from opdoc.examples.recipes._tensors import noted
-from opdoc.examples.snippet import Code
-from opdoc.model import Op
+from opdoc.examples.write.call import Call
+from opdoc.examples.write.cookbook import recipe, skip
+from opdoc.examples.write.snippet import Code
+from opdoc.schema.ops import Op
 
 TENTHS = "With the range 0 to 25.5, a quint8 counts tenths."
 THOUSANDTHS = "With this range, a qint32 counts thousandths."

@@ -1,10 +1,10 @@
 """Queues, barriers, accumulators and staging areas, which hold tensors between steps."""
 
-from opdoc.examples.call import Call
-from opdoc.examples.cookbook import recipe
 from opdoc.examples.recipes._steps import Steps
-from opdoc.examples.snippet import in_graph, lines
-from opdoc.model import Op
+from opdoc.examples.write.call import Call
+from opdoc.examples.write.cookbook import recipe
+from opdoc.examples.write.snippet import in_graph, lines
+from opdoc.schema.ops import Op
 
 _INTS = "component_types=[tf.int32]"
 

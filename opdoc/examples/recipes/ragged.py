@@ -1,10 +1,10 @@
 """Ragged tensors."""
 
-from opdoc.examples.call import Call
-from opdoc.examples.cookbook import recipe
 from opdoc.examples.recipes._tensors import listed, noted
-from opdoc.examples.snippet import Code
-from opdoc.model import Op
+from opdoc.examples.write.call import Call
+from opdoc.examples.write.cookbook import recipe
+from opdoc.examples.write.snippet import Code
+from opdoc.schema.ops import Op
 
 NOTE = "The ragged tensor is [[1, 2, 3], [], [4, 5]]."
 VALUES, SPLITS = [1, 2, 3, 4, 5], [0, 3, 3, 5]

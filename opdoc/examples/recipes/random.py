@@ -1,9 +1,9 @@
 """Random numbers, candidate sampling and clustering."""
 
-from opdoc.examples.call import Call
-from opdoc.examples.cookbook import calls, recipe
 from opdoc.examples.recipes._tensors import noted
-from opdoc.model import Op
+from opdoc.examples.write.call import Call
+from opdoc.examples.write.cookbook import calls, recipe
+from opdoc.schema.ops import Op
 
 SEEDS = dict(seed=1, seed2=2)
 SEED = dict(seed=[1, 2])

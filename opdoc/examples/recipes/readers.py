@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from opdoc.examples.call import Call
-from opdoc.examples.cookbook import recipe
 from opdoc.examples.recipes._steps import Steps, scratch_path
-from opdoc.examples.snippet import lines
-from opdoc.model import Op
+from opdoc.examples.write.call import Call
+from opdoc.examples.write.cookbook import recipe
+from opdoc.examples.write.snippet import lines
+from opdoc.schema.ops import Op
 
 # The last graph version that has the readers with refs.
 _PRODUCER = 25

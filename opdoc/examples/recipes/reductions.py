@@ -1,8 +1,8 @@
 """Reductions, scans, segments, counts and searches."""
 
-from opdoc.examples.call import Call
-from opdoc.examples.cookbook import calls, skip
 from opdoc.examples.recipes._tensors import densified, noted
+from opdoc.examples.write.call import Call
+from opdoc.examples.write.cookbook import calls, skip
 
 SCORES = [[1.0, 8.0, 3.0], [9.0, 2.0, 4.0]]
 SEGMENTS = dict(data=[1.0, 2.0, 3.0, 4.0, 5.0], segment_ids=[0, 0, 1, 1, 1])

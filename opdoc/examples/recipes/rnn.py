@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from opdoc.examples.call import Call
-from opdoc.examples.cookbook import recipe
-from opdoc.examples.snippet import Code, lines
-from opdoc.model import Op
+from opdoc.examples.write.call import Call
+from opdoc.examples.write.cookbook import recipe
+from opdoc.examples.write.snippet import Code, lines
+from opdoc.schema.ops import Op
 
 _GRU = """
     # One input and one unit. The rows of each weight are for x and for h_prev.

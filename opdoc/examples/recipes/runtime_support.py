@@ -1,10 +1,10 @@
 """Small ops that serve the runtime and the quantizer."""
 
-from opdoc.examples.call import Call
-from opdoc.examples.cookbook import calls, recipe
 from opdoc.examples.recipes._steps import scratch_path
-from opdoc.examples.snippet import Code, in_graph, lines
-from opdoc.model import Op
+from opdoc.examples.write.call import Call
+from opdoc.examples.write.cookbook import calls, recipe
+from opdoc.examples.write.snippet import Code, in_graph, lines
+from opdoc.schema.ops import Op
 
 _LIBRARY = "from tensorflow.python.framework import op_def_library"
 _CALIBRATOR = "tensorflow.compiler.mlir.quantization.tensorflow.calibrator"

@@ -1,10 +1,10 @@
 """Sparse tensors and sets."""
 
-from opdoc.examples.call import Call
-from opdoc.examples.cookbook import calls, recipe
 from opdoc.examples.recipes._tensors import densified, listed, noted, sparse
-from opdoc.examples.snippet import Code
-from opdoc.model import Op
+from opdoc.examples.write.call import Call
+from opdoc.examples.write.cookbook import calls, recipe
+from opdoc.examples.write.snippet import Code
+from opdoc.schema.ops import Op
 
 A = [[1.0, 0.0, 2.0], [0.0, 5.0, 0.0]]
 B = [[10.0, 0.0, 0.0], [0.0, -1.0, 20.0]]

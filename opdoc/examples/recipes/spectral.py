@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from opdoc.examples.cookbook import calls
+from opdoc.examples.write.cookbook import calls
 
 SIGNAL = [1.0, 2.0, 3.0, 4.0]
 PLANE = [[1.0, 2.0], [3.0, 4.0]]

@@ -1,7 +1,7 @@
 """Strings and Unicode."""
 
-from opdoc.examples.cookbook import calls
 from opdoc.examples.recipes._tensors import densified, noted
+from opdoc.examples.write.cookbook import calls
 
 calls(
     {

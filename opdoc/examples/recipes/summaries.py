@@ -3,10 +3,10 @@
 from functools import partial
 from typing import Any
 
-from opdoc.examples.call import Call
-from opdoc.examples.cookbook import calls, recipe
-from opdoc.examples.snippet import Code, in_graph, lines
-from opdoc.model import Op
+from opdoc.examples.write.call import Call
+from opdoc.examples.write.cookbook import calls, recipe
+from opdoc.examples.write.snippet import Code, in_graph, lines
+from opdoc.schema.ops import Op
 
 _IMAGE = Code("tf.reshape(tf.range(6.0), [1, 2, 3, 1])")
 _SOUND = [[0.0, 0.5, -0.5, 0.25]]

@@ -1,11 +1,11 @@
 """Lookup tables."""
 
-from opdoc.examples.call import Call
-from opdoc.examples.cookbook import recipe
 from opdoc.examples.recipes._datasets import variant
 from opdoc.examples.recipes._steps import Steps, scratch_path
-from opdoc.examples.snippet import Code, lines
-from opdoc.model import Op
+from opdoc.examples.write.call import Call
+from opdoc.examples.write.cookbook import recipe
+from opdoc.examples.write.snippet import Code, lines
+from opdoc.schema.ops import Op
 
 _TYPES = "key_dtype=tf.string, value_dtype=tf.int32"
 _PAIRS = 'keys=["ant", "bee"], values=[6, 4]'

@@ -1,9 +1,9 @@
 """Tensor arrays and stacks, which last for one step."""
 
-from opdoc.examples.cookbook import recipe
 from opdoc.examples.recipes._steps import Steps
-from opdoc.examples.snippet import in_graph, lines
-from opdoc.model import Op
+from opdoc.examples.write.cookbook import recipe
+from opdoc.examples.write.snippet import in_graph, lines
+from opdoc.schema.ops import Op
 
 # The last graph versions that have TensorArray and TensorArrayV2.
 _STEPS = {"": Steps(True, 15), "V2": Steps(True, 25), "V3": Steps(False)}

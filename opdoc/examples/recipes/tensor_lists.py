@@ -3,10 +3,10 @@
 from functools import partial
 from typing import Any
 
-from opdoc.examples.call import Call
-from opdoc.examples.cookbook import recipe
-from opdoc.examples.snippet import Code, lines
-from opdoc.model import Op
+from opdoc.examples.write.call import Call
+from opdoc.examples.write.cookbook import recipe
+from opdoc.examples.write.snippet import Code, lines
+from opdoc.schema.ops import Op
 
 _ROWS = [[1, 2], [3, 4], [5, 6]]
 _ITEMS = f"items = tf.raw_ops.TensorListFromTensor(tensor={_ROWS}, element_shape=[2])"

@@ -1,6 +1,6 @@
 """Ops that have a CPU kernel, but can have no example."""
 
-from opdoc.examples.cookbook import skip
+from opdoc.examples.write.cookbook import skip
 
 skip("aborts its process by design", "Abort")
 skip(

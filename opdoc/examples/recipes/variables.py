@@ -1,10 +1,10 @@
 """Variables: making, reading and updating them, and the state of random generators."""
 
-from opdoc.examples.call import Call
-from opdoc.examples.cookbook import calls, recipe
 from opdoc.examples.recipes._steps import Steps
-from opdoc.examples.snippet import Code, in_graph, lines, producer_for
-from opdoc.model import Op
+from opdoc.examples.write.call import Call
+from opdoc.examples.write.cookbook import calls, recipe
+from opdoc.examples.write.snippet import Code, in_graph, lines, producer_for
+from opdoc.schema.ops import Op
 
 _VECTOR = [10.0, 20.0, 30.0, 40.0]
 _MATRIX = [[1.0, 2.0], [3.0, 4.0], [5.0, 6.0]]

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from opdoc.examples.call import Call
-from opdoc.examples.cookbook import recipe, skip
 from opdoc.examples.recipes._tensors import MATRIX, noted
-from opdoc.examples.snippet import Code
-from opdoc.model import Op
+from opdoc.examples.write.call import Call
+from opdoc.examples.write.cookbook import recipe, skip
+from opdoc.examples.write.snippet import Code
+from opdoc.schema.ops import Op
 
 A, B = [[1.0, 2.0], [3.0, 4.0]], [[5.0, 6.0], [7.0, 8.0]]
 FLOAT = "tf.TensorSpec([])"

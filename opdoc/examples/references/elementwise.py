@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from opdoc.examples.cookbook import Reference, references
 from opdoc.examples.references._numerics import derivative, each
+from opdoc.examples.write.cookbook import Reference, references
 
 _SELU_SCALE, _SELU_ALPHA = 1.0507009873554805, 1.6732632423543772
 

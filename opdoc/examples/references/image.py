@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from opdoc.examples.cookbook import reference, references
 from opdoc.examples.references._numerics import gradient
+from opdoc.examples.write.cookbook import reference, references
 
 
 def _by_pixel(convert: Callable[..., Any], images: Any) -> Any:

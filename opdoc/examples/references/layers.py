@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from opdoc.examples.cookbook import Reference, reference, references
 from opdoc.examples.references._numerics import gradient
+from opdoc.examples.write.cookbook import Reference, reference, references
 
 
 def _windows(x: Any, size: Any, strides: Any) -> Any:

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from opdoc.examples.cookbook import reference, references
 from opdoc.examples.references._numerics import gradient
+from opdoc.examples.write.cookbook import reference, references
 
 
 def _of_eigenvalues(function: Callable[[Any], Any], matrix: Any) -> Any:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from opdoc.examples.cookbook import reference, references
+from opdoc.examples.write.cookbook import reference, references
 
 
 @reference("FakeQuantWithMinMaxArgs FakeQuantWithMinMaxVars FakeQuantWithMinMaxVarsPerChannel")

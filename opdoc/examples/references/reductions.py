@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from opdoc.examples.cookbook import Reference, reference, references
 from opdoc.examples.references._numerics import gradient
+from opdoc.examples.write.cookbook import Reference, reference, references
 
 Reduce = Callable[..., Any]
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from opdoc.examples.cookbook import Reference, reference, references
+from opdoc.examples.write.cookbook import Reference, reference, references
 
 
 def _dense(indices: Any, values: Any, shape: Any, default: Any = 0) -> Any:

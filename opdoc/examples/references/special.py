@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy import cos, cosh, exp, pi, sin, sinh
 
-from opdoc.examples.cookbook import Reference, references
 from opdoc.examples.references._numerics import derivative, each, integral
+from opdoc.examples.write.cookbook import Reference, references
 
 # Far enough out for exp(-x * cosh(t)) to have vanished.
 _FAR = 8

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from opdoc.examples.cookbook import Reference, references
+from opdoc.examples.write.cookbook import Reference, references
 
 
 def _over_last(rank: int, transform: Callable[..., Any]) -> Reference:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from opdoc.examples.cookbook import reference, references
+from opdoc.examples.write.cookbook import reference, references
 
 
 def _bytes(text: Any) -> Any:

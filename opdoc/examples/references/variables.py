@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from opdoc.examples.cookbook import Reference, reference, references
+from opdoc.examples.write.cookbook import Reference, reference, references
 
 _COMBINE: dict[str, Callable[[Any, Any], Any]] = {
     "Add": np.add,

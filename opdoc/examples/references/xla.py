@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from opdoc.examples.cookbook import references
+from opdoc.examples.write.cookbook import references
 
 references(
     {

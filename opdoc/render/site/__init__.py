@@ -1,1 +1,1 @@
-"""The Haddock-like site, built by MkDocs with Material."""
+"""The pages of the Haddock-like site."""

@@ -6,9 +6,9 @@ from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
-from opdoc import dtypes
 from opdoc.catalog import normalize, protos, values
-from opdoc.model import Arg, Attr, Op, Value
+from opdoc.schema import dtypes
+from opdoc.schema.ops import Arg, Attr, Op, Value
 
 
 class Line(NamedTuple):

@@ -11,9 +11,9 @@ from pathlib import Path
 
 import filelock
 
-from opdoc.errors import OpdocError
-from opdoc.files import write_file
-from opdoc.progress import Progress
+from opdoc.base.errors import OpdocError
+from opdoc.base.files import write_file
+from opdoc.base.progress import Progress
 
 MANIFEST = ".opdoc-site.json"
 _LOCK = ".opdoc-lock"

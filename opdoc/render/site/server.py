@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from opdoc.errors import OpdocError
+from opdoc.base.errors import OpdocError
 
 DEFAULT_PORT = 8000
 

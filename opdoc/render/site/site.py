@@ -3,17 +3,28 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple
 
-from opdoc.compat import history
-from opdoc.model import Op
+from opdoc.diff import history
 from opdoc.render import topics
+from opdoc.render.kernel_table import kernel_table
 from opdoc.render.site import templating
-from opdoc.render.site.reference import Reference
-from opdoc.render.support import support_table
-from opdoc.signature import signatures
+from opdoc.schema.examples import Example
+from opdoc.schema.ops import Catalog, Op
+from opdoc.signature import Style, signatures
 
 CONTENTS = "index.html"
+
+
+class Subject(NamedTuple):
+    """`key` identifies the catalog. `examples` has each op's results, the best first."""
+
+    catalog: Catalog
+    key: str
+    examples: dict[str, list[Example]]
+    style: Style = "native"
+    templates: Path | None = None
 
 
 class Page(NamedTuple):
@@ -30,9 +41,9 @@ Files = Iterator[tuple[str, Maker]]
 
 
 class Site:
-    def __init__(self, reference: Reference) -> None:
-        self.reference = reference
-        self.catalog = catalog = reference.catalog
+    def __init__(self, subject: Subject) -> None:
+        self.subject = subject
+        self.catalog = catalog = subject.catalog
         self.ops = sorted(catalog.ops, key=lambda op: (op.name.lstrip("_").lower(), op.name))
         self.public_ops = [op for op in self.ops if op.visibility == "public"]
         self.links = templating.Links(catalog)
@@ -42,12 +53,12 @@ class Site:
         self.topics = {
             name: topics.topic(name, bool(ops[0].library)) for name, ops in self.by_category.items()
         }
-        self.signatures = {op.name: signatures(op, reference.style) for op in self.ops}
-        self.support = {op.name: support_table(op) for op in self.ops}
+        self.signatures = {op.name: signatures(op, subject.style) for op in self.ops}
+        self.support = {op.name: kernel_table(op) for op in self.ops}
         # TensorFlow's history has nothing to say on a site of custom ops alone.
         self.has_history = any(not op.library for op in self.ops)
-        self.env = templating.environment(catalog, self.links, reference.templates)
-        self.env.globals.update(style=reference.style, has_history=self.has_history)
+        self.env = templating.environment(catalog, self.links, subject.templates)
+        self.env.globals.update(style=subject.style, has_history=self.has_history)
 
     @cached_property
     def chronicle(self) -> history.Chronicle:

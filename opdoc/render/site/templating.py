@@ -7,12 +7,12 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from opdoc import dtypes
 from opdoc.catalog import releases
-from opdoc.model import Catalog
 from opdoc.render import wording
 from opdoc.render.site import highlight, urls
 from opdoc.render.site.prose import Prose
+from opdoc.schema import dtypes
+from opdoc.schema.ops import Catalog
 from opdoc.signature import native
 from opdoc.signature.tokens import Signature, Token, Tokens, spaced
 

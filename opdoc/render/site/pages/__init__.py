@@ -11,7 +11,7 @@ def all_files(site: Site) -> dict[str, Maker]:
         for module in (listings, ops, changes, findings, indexes)
         for path, make in module.files(site)
     }
-    for folder in reversed(templating.folders(site.reference.templates)):
+    for folder in reversed(templating.folders(site.subject.templates)):
         for asset in sorted(folder.glob("assets/*.*")):
             files[f"assets/opdoc/{asset.name}"] = asset.read_bytes
     return files

@@ -5,9 +5,9 @@ from functools import partial
 from itertools import pairwise
 
 from opdoc.catalog import releases
-from opdoc.compat.diff import RULES, Builds
-from opdoc.compat.rules import SEVERITIES
+from opdoc.diff.compare import RULES, Builds
 from opdoc.render.site.site import Files, Page, Site
+from opdoc.schema.rules import SEVERITIES
 
 
 def files(site: Site) -> Files:

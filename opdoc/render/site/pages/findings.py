@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 from functools import partial
 
-from opdoc import kernels
-from opdoc.example_model import Discrepancy
-from opdoc.model import Op
 from opdoc.render.site.site import Files, Page, Site
+from opdoc.schema import kernels
+from opdoc.schema.examples import Discrepancy
+from opdoc.schema.ops import Op
 
 
 def files(site: Site) -> Files:
@@ -15,7 +15,7 @@ def files(site: Site) -> Files:
 
 
 def _coverage(site: Site) -> Page:
-    examples = site.reference.examples
+    examples = site.subject.examples
     best = {op.name: examples[op.name][0] for op in site.public_ops if op.name in examples}
     categories: dict[str, Counter[str]] = defaultdict(Counter)
     skipped: dict[str, list[Op]] = defaultdict(list)
@@ -41,7 +41,7 @@ def _discrepancies(site: Site) -> Page:
     found: dict[str, list[tuple[Op, Discrepancy]]] = defaultdict(list)
     for op in site.public_ops:
         shown = [
-            fault for example in site.reference.examples.get(op.name, ()) for fault in example.discrepancies
+            fault for example in site.subject.examples.get(op.name, ()) for fault in example.discrepancies
         ]
         stated = [
             Discrepancy("no-kernel", kernels.listing(kernels.unserved(op, "CPU")), "", ""),

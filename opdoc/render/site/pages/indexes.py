@@ -6,19 +6,19 @@ from typing import Any
 
 import msgspec
 
-from opdoc import documents
-from opdoc.catalog import store
-from opdoc.example_model import ExampleResults
+from opdoc.base import documents
+from opdoc.catalog import catalog_json
 from opdoc.render.site import urls
 from opdoc.render.site.site import Files, Site
+from opdoc.schema.examples import ExampleResults
 from opdoc.search.caching import cached_index
 
-SCHEMAS = {"catalog": store.CatalogDocument, "op": store.OpDocument, "examples": ExampleResults}
+SCHEMAS = {"catalog": catalog_json.CatalogDocument, "op": catalog_json.OpDocument, "examples": ExampleResults}
 
 
 def files(site: Site) -> Files:
-    op_json = {op.name: store.op_json(op) for op in site.catalog.ops}
-    yield "catalog.json", lambda: store.catalog_json(site.catalog.source, list(op_json.values()))
+    op_json = {op.name: catalog_json.op_json(op) for op in site.catalog.ops}
+    yield "catalog.json", lambda: catalog_json.catalog_json(site.catalog.source, list(op_json.values()))
     for name in op_json:
         yield f"ops/{site.links.stems[name]}.json", partial(op_json.__getitem__, name)
     for name in SCHEMAS:
@@ -49,8 +49,8 @@ def _doc_index(site: Site) -> bytes:
 
 
 def _search_index(site: Site) -> bytes:
-    verified = [name for name, results in site.reference.examples.items() if results[0].status == "verified"]
-    index = cached_index(site.catalog, site.reference.key, verified)
+    verified = [name for name, results in site.subject.examples.items() if results[0].status == "verified"]
+    index = cached_index(site.catalog, site.subject.key, verified)
     stems = {name: stem for name, stem in site.links.stems.items() if name != stem}
     # Browsers parse JSON in a string several times as fast as the same data as code.
     texts = tuple(json.dumps(msgspec.json.encode(value).decode()).encode() for value in (index, stems))

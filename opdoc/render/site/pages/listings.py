@@ -3,11 +3,11 @@
 from collections import Counter, defaultdict
 from functools import partial
 
-from opdoc import dtypes
-from opdoc.model import Op
 from opdoc.render import topics
+from opdoc.render.kernel_table import KernelTable
 from opdoc.render.site.site import CONTENTS, Files, Page, Site
-from opdoc.render.support import SupportTable
+from opdoc.schema import dtypes
+from opdoc.schema.ops import Op
 from opdoc.signature import signatures
 
 
@@ -37,7 +37,7 @@ def _contents(site: Site) -> Page:
         if topic := site.topics.get(category):
             sections[topic.section].append((topic, len(site.by_category[category])))
     counts = Counter(op.visibility for op in site.ops)
-    verified = sum(results[0].status == "verified" for results in site.reference.examples.values())
+    verified = sum(results[0].status == "verified" for results in site.subject.examples.values())
     return site.page("contents.html", "Contents", sections=sections, counts=counts, verified=verified)
 
 
@@ -52,11 +52,11 @@ def _index_by_letter(site: Site) -> Page:
 
 def _category(site: Site, category: str) -> Page:
     topic, ops = site.topics[category], site.by_category[category]
-    short = {op.name: signatures(op, site.reference.style, short=True)[0] for op in ops}
+    short = {op.name: signatures(op, site.subject.style, short=True)[0] for op in ops}
     return site.page("category.html", topic.title, topic=topic, ops=ops, short=short)
 
 
-def _dtype_uses(op: Op, table: SupportTable) -> dict[str, str]:
+def _dtype_uses(op: Op, table: KernelTable) -> dict[str, str]:
     """How the op takes each dtype: as `any`, as `fixed`, or by name, with a `kernel` or only `allowed`."""
     uses: dict[str, str] = {}
     for support in table.attrs:

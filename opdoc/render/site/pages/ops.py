@@ -8,10 +8,10 @@ from typing import Any
 from markupsafe import Markup
 
 from opdoc.catalog.relatives import Families
-from opdoc.model import Op
 from opdoc.render import wording
 from opdoc.render.site import definition
 from opdoc.render.site.site import Files, Page, Site
+from opdoc.schema.ops import Op
 
 _NUMBER = "\0"
 
@@ -35,7 +35,7 @@ def _op(site: Site, op: Op, families: Families, support_html: Callable[..., Mark
     entries, table = site.signatures[op.name], site.support[op.name]
     shown = {row.part for row in entries[0].rows}
     relatives = families.relatives(op.name)
-    examples = site.reference.examples.get(op.name, [])
+    examples = site.subject.examples.get(op.name, [])
     ran = wording.measured(examples)
     supports = table.attrs if op.kernels is not None else ()
     return site.page(

@@ -1,0 +1,45 @@
+"""What every stored JSON document shares: a format version, and errors that name the cause."""
+
+import re
+from typing import Any, TypeVar
+
+import msgspec
+
+from opdoc.base.errors import OpdocError
+from opdoc.base.files import skip_title
+
+T = TypeVar("T")
+
+
+class _Versioned(msgspec.Struct):
+    schema_version: int
+
+
+def decode(text: str, shape: type[T], newest: int, *, name: str, kind: str) -> T:
+    """Read the file `name`, which should be `kind` in a format no newer than `newest`."""
+    text = skip_title(text, r"\{")
+    try:
+        version = msgspec.json.decode(text, type=_Versioned).schema_version
+        if version > newest:
+            raise OpdocError(
+                f"{name} has format version {version}, and this opdoc reads up to {newest}: upgrade opdoc."
+            )
+        return msgspec.json.decode(text, type=shape)
+    except (msgspec.DecodeError, RecursionError) as error:
+        cause = "it nests too deeply" if isinstance(error, RecursionError) else str(error)
+        raise OpdocError(
+            f"{name} is not {kind}: {re.sub('^Input data was truncated', 'it is cut short', cause)}."
+        ) from None
+
+
+def encode(head: dict[str, object], key: str, items: list[bytes]) -> bytes:
+    """A document with one item a line, so that line-based tools can compare two of them."""
+    return b'%s,"%s":[\n%s\n]}\n' % (msgspec.json.encode(head)[:-1], key.encode(), b",\n".join(items))
+
+
+def schema(shape: type, title: str) -> dict[str, Any]:
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": title,
+        **msgspec.json.schema(shape),
+    }

@@ -1,0 +1,51 @@
+"""One op by its name, or an error that helps to find it."""
+
+import difflib
+import re
+from functools import lru_cache
+
+from opdoc.base.errors import OpdocError
+from opdoc.catalog import releases
+from opdoc.schema.ops import Catalog, Op
+
+
+@lru_cache(maxsize=8192)
+def squash(text: str) -> str:
+    return re.sub(r"[^a-z0-9]", "", text.lower())
+
+
+def find_op(catalog: Catalog, text: str) -> Op:
+    """Takes any spelling that can mean only one op: `conv_2d`, `tf.raw_ops.Conv2D`, `tf.nn.conv2d`."""
+    if op := catalog.by_name.get(text):
+        return op
+    bare = re.sub(r"^tf\.(compat\.v1\.)?raw_ops\.|'+$", "", text)
+    found = spellings(bare, list(catalog.by_name))
+    if not found:
+        found = [op.name for op in catalog.ops if op.python and text in op.python.public_names]
+        found = spellings(text.rpartition(".")[2], found) or found
+    if len(found) == 1:
+        return catalog.by_name[found[0]]
+    if not found and (others := spellings(bare, list(releases.op_names()))):
+        raise OpdocError(releases.pointer(others[0], catalog.source))
+    names = [op.name for op in catalog.ops if op.visibility != "test"]
+    raise OpdocError(f"{catalog.source.name} has no op {text[:80]!r}.{suggestion(bare, names, found)}")
+
+
+def spellings(text: str, names: list[str]) -> list[str]:
+    """The names that the text spells, as exactly as any does."""
+    lowered, squashed = text.lower(), squash(text)
+    loose = [name for name in names if squash(name) == squashed and squashed]
+    return (
+        [name for name in loose if name == text]
+        or [name for name in loose if name.lower() == lowered]
+        or [name for name in loose if name.startswith("_") == text.startswith("_")]
+    )
+
+
+def suggestion(text: str, names: list[str], known: list[str] | None = None) -> str:
+    by_spelling = {squash(name): name for name in sorted(names, reverse=True)}
+    typed = squash(text[:200])
+    near = difflib.get_close_matches(typed, by_spelling, n=4, cutoff=0.7)
+    near += sorted((name for name in by_spelling if len(typed) > 2 and typed in name), key=len)
+    shown = known or [by_spelling[name] for name in dict.fromkeys(near)][:4]
+    return f" Did you mean {' or '.join(filter(None, [', '.join(shown[:-1]), shown[-1]]))}?" if shown else ""

@@ -1,0 +1,72 @@
+"""`opdoc explain`."""
+
+import os
+import re
+import sys
+from pathlib import Path
+
+import click
+
+from opdoc import sources
+from opdoc.base.errors import OpdocError
+from opdoc.base.files import MEGABYTE, decode_log, read_file
+from opdoc.commands import options
+from opdoc.commands.options import Strings
+from opdoc.render.terminal import console
+
+_MAX_LOG_BYTES = 64 * MEGABYTE
+
+
+@click.command(
+    context_settings={"ignore_unknown_options": True},
+    epilog=options.examples(
+        """opdoc explain "Op type not registered 'ApproxTopK'\"""", "opdoc explain < server.log"
+    ),
+)
+@click.argument("words", metavar="[TEXT|FILE...|-]", nargs=-1)
+@options.as_json
+@options.custom_ops
+def explain(words: Strings, as_json: bool, libraries: Strings, imports: Strings) -> None:
+    """Explain an error of TensorFlow's, or each one in a log."""
+    from opdoc.models.explain.diagnosis import explain as diagnose
+    from opdoc.render.terminal.screen import Screen
+
+    log = _log(words)
+    with console.StderrProgress() as progress:
+        custom = (
+            sources.load(sources.INSTALLED, libraries, imports, progress).catalog
+            if libraries or imports
+            else None
+        )
+    diagnoses = diagnose(log, custom)
+    if as_json:
+        console.write_json({"diagnoses": diagnoses})
+    elif diagnoses:
+        screen = Screen()
+        for diagnosis in diagnoses:
+            screen.heading(f"{diagnosis.op or 'An op'}: {diagnosis.cause}")
+            screen.line(diagnosis.message, 1, hang=0)
+        screen.print()
+    if not diagnoses:
+        message = "This text is not recognised as an error about what a TensorFlow lacks or disallows."
+        (progress.note if as_json else console.write_text)(message)
+        sys.exit(1)
+
+
+def _log(words: Strings) -> str:
+    text = " ".join(words)
+    if option := next((word for word in words if re.fullmatch(r"--[a-z-]+", word)), None):
+        raise click.NoSuchOption(option)
+    if words and all(os.path.isfile(word) or re.fullmatch(r"\S+\.(log|txt|err|out)", word) for word in words):
+        return "\n".join(decode_log(read_file(Path(word), _MAX_LOG_BYTES)) for word in words)
+    if text in ("", "-"):
+        if not text and sys.stdin.isatty():
+            raise OpdocError("Give the error as an argument, or a log on standard input.")
+        data = sys.stdin.buffer.read(_MAX_LOG_BYTES + 1)
+        if len(data) > _MAX_LOG_BYTES:
+            raise OpdocError(
+                f"The log is larger than the limit of {_MAX_LOG_BYTES // MEGABYTE} MB. Pass its end."
+            )
+    else:
+        data = os.fsencode(text)
+    return decode_log(data)

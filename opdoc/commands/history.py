@@ -1,0 +1,43 @@
+"""`opdoc history`."""
+
+import os
+from pathlib import Path
+
+import click
+
+from opdoc.base.errors import OpdocError
+from opdoc.catalog import releases
+from opdoc.commands import options
+from opdoc.render.terminal import console
+
+
+@click.command(epilog=options.examples("opdoc history MatMul", "opdoc history ops_history_v2/Conv2D.pbtxt"))
+@click.argument("subject", metavar="OP|FILE", shell_complete=options.complete_op)
+@options.as_json
+def history(subject: str, as_json: bool) -> None:
+    """Tell an op's life across releases, or in an op history file."""
+    from opdoc.catalog import lookup
+    from opdoc.diff import history as histories
+    from opdoc.render.terminal.reports import print_histories
+
+    names = list(releases.op_names())
+    matches = lookup.spellings(subject.removeprefix("tf.raw_ops."), names)
+    is_file = os.sep in subject or ".pb" in subject or (not matches and os.path.exists(subject))
+    if is_file:
+        from opdoc.catalog.formats import read_revisions
+
+        found = histories.of_revisions(read_revisions(Path(subject)))
+    elif matches:
+        found = [histories.of_op(matches[0])]
+    elif subject.startswith("tf."):
+        found = [
+            histories.of_op(
+                lookup.find_op(releases.catalog(next(reversed(releases.sources()))), subject).name
+            )
+        ]
+    else:
+        raise OpdocError(f"No bundled release has an op {subject[:80]!r}.{lookup.suggestion(subject, names)}")
+    if as_json:
+        console.write_json(found[0] if len(found) == 1 else found)
+    else:
+        print_histories(found, bundled=not is_file)

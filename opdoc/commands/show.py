@@ -1,0 +1,50 @@
+"""`opdoc show`."""
+
+from pathlib import Path
+
+import click
+
+from opdoc import sources
+from opdoc.commands import options
+from opdoc.commands.options import Strings
+from opdoc.render.terminal import console
+from opdoc.signature import Style
+
+
+@click.command(
+    epilog=options.examples("opdoc show MatMul", "opdoc show tf.nn.conv2d", "opdoc show Assign --source 1.15")
+)
+@click.argument("name", metavar="OP", shell_complete=options.complete_op)
+@options.source
+@options.style
+@options.as_json
+@options.recipes
+@options.custom_ops
+def show(
+    name: str,
+    source: str,
+    style: Style,
+    as_json: bool,
+    recipes: tuple[Path, ...],
+    libraries: Strings,
+    imports: Strings,
+) -> None:
+    """Print an op's page."""
+    from opdoc.catalog import catalog_json
+    from opdoc.catalog.lookup import find_op
+    from opdoc.catalog.relatives import Families
+    from opdoc.examples.cached import best_cached_example
+    from opdoc.render.terminal.op import op_page
+    from opdoc.signature import signatures
+
+    with console.StderrProgress() as progress:
+        loaded = sources.load(source, libraries, imports, progress)
+    catalog = loaded.catalog
+    op = find_op(catalog, name)
+    if as_json:
+        console.write_json(catalog_json.op_document(op) | {"signature": signatures(op, style)[0].text})
+    else:
+        example = best_cached_example(op.name, loaded, recipes)
+        op_page(op, catalog.source, style, Families(catalog.ops).relatives(op.name), example).print()
+        if loaded.installation and not example and op.visibility == "public":
+            progress.note(f"Its example shows here once it has run: opdoc examples {op.name}")

@@ -1,1 +1,0 @@
-"""Compatibility: diffs and histories of the op API, model checks, and errors explained."""

@@ -1,1 +1,0 @@
-"""What an error message of TensorFlow means."""

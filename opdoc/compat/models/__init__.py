@@ -1,1 +1,0 @@
-"""Whether a model will run on a TensorFlow, told from its graph alone."""

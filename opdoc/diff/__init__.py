@@ -1,0 +1,1 @@
+"""What changed in the ops between two sources, and over the releases."""

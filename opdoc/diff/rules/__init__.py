@@ -1,0 +1,1 @@
+"""The rules of the diff, a file for each thing that they compare."""

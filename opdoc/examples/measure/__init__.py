@@ -1,0 +1,1 @@
+"""Running snippets, and judging what they did."""

@@ -1,0 +1,50 @@
+"""Result files, and merging several of them."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from opdoc.base import documents
+from opdoc.base.errors import OpdocError
+from opdoc.base.files import MAX_CATALOG_BYTES, decode_text, read_file
+from opdoc.schema.examples import Example, ExampleResults
+from opdoc.schema.ops import Source
+
+SCHEMA_VERSION = 1
+_WORTH = {"skipped": 0, "failed": 1, "verified": 2}
+
+
+def to_json(source: Source, examples: Iterable[Example]) -> bytes:
+    head = {"schema_version": SCHEMA_VERSION, "source": source}
+    return documents.encode(head, "examples", [msgspec.json.encode(example) for example in examples])
+
+
+def read_results(path: Path, source: Source) -> tuple[Example, ...]:
+    """Refuses results that another release of TensorFlow than `source` gave."""
+    text = decode_text(read_file(path, MAX_CATALOG_BYTES)) or ""
+    kind = "a result file of `opdoc examples`"
+    results = documents.decode(text, ExampleResults, SCHEMA_VERSION, name=str(path), kind=kind)
+    if results.source.version != source.version:
+        raise OpdocError(f"{path} holds examples that ran on {results.source.name}, not on {source.name}.")
+    return results.examples
+
+
+def merge(examples: Iterable[Example]) -> dict[str, list[Example]]:
+    """For each op, one result a device, the verified ones and the CPU's first."""
+    best: dict[tuple[str, str], Example] = {}
+    for new in examples:
+        old = best.setdefault((new.op, new.device), new)
+        if old is not new:
+            chosen = max(old, new, key=lambda example: (_WORTH[example.status], len(example.checks)))
+            best[new.op, new.device] = replace(
+                chosen,
+                ran=old.ran + tuple(types for types in new.ran if types not in old.ran),
+                compiled=old.compiled + tuple(types for types in new.compiled if types not in old.compiled),
+                discrepancies=tuple(dict.fromkeys(old.discrepancies + new.discrepancies)),
+            )
+    merged: dict[str, list[Example]] = {}
+    for example in sorted(best.values(), key=lambda example: (-_WORTH[example.status], example.device)):
+        merged.setdefault(example.op, []).append(example)
+    return merged

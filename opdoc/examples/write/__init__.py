@@ -1,0 +1,1 @@
+"""From a signature and a recipe to the text of a snippet."""

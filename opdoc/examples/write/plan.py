@@ -1,0 +1,62 @@
+"""For one op and device: the snippet to try, or the reason that there is none."""
+
+from typing import NamedTuple
+
+from opdoc.examples.write import synthesis
+from opdoc.examples.write.call import Call
+from opdoc.examples.write.cookbook import Cookbook, Reference, Skip
+from opdoc.schema import kernels
+from opdoc.schema.devices import Device
+from opdoc.schema.examples import Example
+from opdoc.schema.ops import Op
+
+NO_RECIPE = "no recipe yet"
+
+
+class Plan(NamedTuple):
+    """`call` is set if the body follows from one. `guessed` means that no recipe gave its values."""
+
+    op: Op
+    body: str
+    call: Call | None
+    guessed: bool
+    reference: Reference | None
+
+
+def plan(op: Op, device: Device, book: Cookbook) -> Plan | Example:
+    def skipped(reason: str) -> Example:
+        return Example(op.name, "skipped", str(device), reason=reason)
+
+    recipe = book.recipes.get(op.name)
+    if not recipe and op.visibility != "public":
+        return skipped(
+            f"{'an internal' if op.visibility == 'internal' else 'a test'} op, not for use in models"
+        )
+    try:
+        made = recipe(op) if recipe else Call(op) if synthesis.suffices(op) else None
+        body = made.script() if isinstance(made, Call) else made
+    except Exception as error:  # A user's recipe, or ours on another release, may raise anything.
+        if recipe and not _obstacle(op, device, compiled=False):
+            reason = f"the recipe does not fit this release: {type(error).__name__}: {error}"
+            return Example(op.name, "failed", str(device), reason=reason)
+        made = body = None
+    if isinstance(body, Skip):
+        return skipped(body.reason)
+    if obstacle := _obstacle(op, device, compiled=bool(recipe) and "jit_compile" in str(body)):
+        return skipped(obstacle)
+    if not isinstance(body, str):
+        return skipped(NO_RECIPE)
+    return Plan(op, body, made if isinstance(made, Call) else None, not recipe, book.references.get(op.name))
+
+
+def _obstacle(op: Op, device: Device, compiled: bool) -> str | None:
+    served = kernels.devices(op)
+    if f"XLA_{device.kind}_JIT" in served if compiled else device.kind in served:
+        return None
+    if op.category == "tpu" or (served and all(name.startswith("TPU") for name in served)):
+        return "TPU only"
+    if not served:
+        return "no kernel on any device"
+    if "CPU" in served:
+        return "no GPU kernel"
+    return "GPU only" if "GPU" in served else "XLA only"

@@ -1,0 +1,1 @@
+"""Users' models, and the errors that they raise."""

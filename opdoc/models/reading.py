@@ -1,0 +1,140 @@
+"""A SavedModel, MetaGraph or GraphDef, binary or text, told apart by content."""
+
+import contextlib
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from opdoc.base.errors import OpdocError
+from opdoc.base.files import MEGABYTE, decode_text, read_file, skip_title
+from opdoc.catalog import protos
+from opdoc.catalog.protos import Message, ProtoError
+
+# Protocol buffers cannot be larger.
+MAX_BYTES = 2048 * MEGABYTE
+_KINDS = {"SavedModel": "SavedModel", "GraphDef": "GraphDef", "MetaGraphDef": "MetaGraph"}
+_TEXT_FIELDS = {
+    "SavedModel": "saved_model_schema_version|meta_graphs",
+    "MetaGraphDef": "meta_info_def|graph_def|saver_def|collection_def|signature_def",
+    "GraphDef": "node|library|versions?",
+}
+_EXPORT = "Export it with model.export(DIR), or tf.saved_model.save, and pass that folder"
+_ORIGINAL = "Pass the SavedModel that it was converted from"
+_CHECKPOINT = "a checkpoint, which holds weights but no graph. Pass the .meta file beside it, or a SavedModel"
+_OTHER_FORMATS = (
+    (rb"\x89HDF\r\n", f"an HDF5 (.h5) Keras model, which holds layers but no graph. {_EXPORT}"),
+    (
+        rb"PK\x03\x04.{26}(metadata\.json|config\.json|model\.weights)",
+        f"a .keras model, which holds layers but no graph. {_EXPORT}",
+    ),
+    (rb".{4}TFL3", f"a TensorFlow Lite (.tflite) model, which has operators of its own. {_ORIGINAL}"),
+    (rb"model_checkpoint_path:", _CHECKPOINT),
+    (rb"version https://git-lfs", "a Git LFS pointer, not the model. Fetch it with `git lfs pull`"),
+)
+_OTHER_ENDINGS = (
+    (r"\.keras", f"a .keras model, which holds layers but no graph. {_EXPORT}"),
+    (r"\.(h5|hdf5)", f"an HDF5 (.h5) Keras model, which holds layers but no graph. {_EXPORT}"),
+    (r"\.tflite", f"a TensorFlow Lite (.tflite) model, which has operators of its own. {_ORIGINAL}"),
+    (r"\.onnx", f"an ONNX model, which has operators of its own. {_ORIGINAL}"),
+    (r"\.(ckpt(-\d+)?|index|data-\d+-of-\d+)", _CHECKPOINT),
+    (r"\.(zip|tar|gz|tgz)", "an archive. Unpack it, and pass the SavedModel's folder"),
+)
+_CHECKPOINT_INDEX_END = b"\x57\xfb\x80\x8b\x24\x75\x47\xdb"
+_ONNX_START = re.compile(rb"\x08[\x02-\x20][\x12\x1a\x22\x28\x32\x3a\x42]")
+
+
+class Graph(NamedTuple):
+    """`entry_points` are the functions that a program can call, besides those that the graph does."""
+
+    graph_def: Message
+    tags: tuple[str, ...] = ()
+    entry_points: tuple[str, ...] = ()
+
+
+class Model(NamedTuple):
+    kind: str
+    graphs: list[Graph]
+
+
+def read_model(path: Path) -> Model:
+    file = _model_file(path)
+    data = read_file(file, MAX_BYTES)
+    _refuse(file, next((what for start, what in _OTHER_FORMATS if re.match(start, data, re.DOTALL)), None))
+    for message in _KINDS:
+        with contextlib.suppress(ProtoError):
+            return _model(message, protos.from_binary(message, data))
+    _refuse(file, _by_ending(file) or _by_content(data))
+    text = decode_text(data)
+    del data
+    if text is None:
+        raise _not_a_model(file, "it is cut short, damaged or another kind of file")
+    text = skip_title(text, rf"#|({'|'.join(_TEXT_FIELDS.values())})\s*[:{{<]")
+    first = re.match(r"(?:\s++|#.*+)*+(\w*)", text)
+    for message, fields in _TEXT_FIELDS.items():
+        if first and re.fullmatch(fields, first[1]):
+            try:
+                return _model(message, protos.from_text(message, text))
+            except ProtoError as error:
+                raise _not_a_model(file, str(error)) from None
+    raise _not_a_model(
+        file, "it is an OpList" if first and first[1] == "op" else "it is another kind of text"
+    )
+
+
+def _model_file(path: Path) -> Path:
+    if not path.is_dir():
+        if not path.exists() and Path(f"{path}.index").exists():
+            _refuse(path, _CHECKPOINT)
+        return path
+    for name in ("saved_model.pb", "saved_model.pbtxt"):
+        if (path / name).exists():
+            return path / name
+    if inner := sorted(path.glob("*/saved_model.pb*")):
+        raise OpdocError(f"{path} is not a SavedModel, but holds one: pass {inner[-1].parent}.")
+    if (path / "checkpoint").exists() or any(path.glob("*.index")):
+        _refuse(path, _CHECKPOINT)
+    raise OpdocError(f"{path} is not a SavedModel: it holds no saved_model.pb or saved_model.pbtxt.")
+
+
+def _by_ending(file: Path) -> str | None:
+    return next((what for ending, what in _OTHER_ENDINGS if re.fullmatch(ending, file.suffix.lower())), None)
+
+
+def _by_content(data: bytes) -> str | None:
+    if data.endswith(_CHECKPOINT_INDEX_END):
+        return _CHECKPOINT
+    return (
+        _by_ending(Path("model.onnx")) if _ONNX_START.match(data) and b"onnx" in data[:200].lower() else None
+    )
+
+
+def _refuse(file: Path, what: str | None) -> None:
+    if what:
+        raise OpdocError(f"{file} is {what}.")
+
+
+def _not_a_model(file: Path, cause: str) -> OpdocError:
+    return OpdocError(f"{file} is not a SavedModel, MetaGraph or GraphDef: {cause}.")
+
+
+def _model(message: str, proto: Message) -> Model:
+    if message == "GraphDef":
+        graphs = [Graph(proto)]
+    else:
+        graphs = [
+            Graph(
+                meta.graph_def,
+                tuple(meta.meta_info_def.tags),
+                tuple(meta.object_graph_def.concrete_functions),
+            )
+            for meta in (proto.meta_graphs if message == "SavedModel" else [proto])
+        ]
+    # Many byte strings parse as any message, so look for what only a graph has.
+    if not graphs or not all(graph.graph_def.node or graph.graph_def.library.function for graph in graphs):
+        raise ProtoError("it has no nodes")
+    for graph in graphs:
+        named = [(node.name, node.op) for node in graph.graph_def.node[:50]]
+        named += [(function.signature.name,) * 2 for function in graph.graph_def.library.function[:50]]
+        if not all(name and op and op.isprintable() for name, op in named):
+            raise ProtoError("a node has no name or no op")
+    return Model(_KINDS[message], graphs)

@@ -1,0 +1,1 @@
+"""All that knows MkDocs: the hooks, the frame and the standalone build."""

@@ -1,0 +1,102 @@
+"""An op's whole page in the terminal."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from opdoc.catalog import releases
+from opdoc.catalog.relatives import Relative
+from opdoc.catalog.since import since
+from opdoc.render import topics, wording
+from opdoc.render.kernel_table import kernel_table
+from opdoc.render.terminal.runs import add_example
+from opdoc.render.terminal.screen import Screen
+from opdoc.schema.examples import Example
+from opdoc.schema.ops import Arg, Attr, Op, Source
+from opdoc.signature import Style, native, signatures
+
+
+def op_page(
+    op: Op, source: Source, style: Style, relatives: Sequence[Relative], example: Example | None
+) -> Screen:
+    screen = Screen()
+    screen.heading("  ".join([op.name, *(f"[{badge}]" for badge in wording.badges(op))]))
+    screen.wrap(f"{topics.topic(op.category, bool(op.library)).title} · {source.name}", dim=True)
+    if op.summary:
+        screen.add()
+        screen.wrap(op.summary)
+    if op.deprecation:
+        screen.add()
+        screen.wrap(wording.deprecation(op), fg="yellow")
+    screen.add()
+    for signature in signatures(op, style):
+        screen.line(signature.text, fg="cyan")
+    _parts(screen, op, "Inputs", op.inputs)
+    for role in ("required", "optional", "inferred"):
+        _parts(
+            screen, op, f"{role.capitalize()} attributes", [attr for attr in op.attrs if attr.role == role]
+        )
+    _parts(screen, op, "Outputs", op.outputs)
+    if op.description:
+        screen.heading("Description")
+        screen.prose(op.description, 1)
+    if example:
+        screen.heading("Example")
+        add_example(screen, example, source, 1)
+    screen.heading("Details")
+    for label, text in _details(op, relatives):
+        screen.wrap(f"{label}: {text}", 1, hang=2)
+    _support(screen, op, source, [example] if example else [])
+    if not op.library and (known := since(op.name, source)):
+        screen.heading("History")
+        screen.wrap(f"Since {wording.first_release(known)}; in {releases.spans(known.releases)}.", 1)
+        for release, additions in known.later.items():
+            screen.wrap(f"Since {release}: {wording.additions(additions)}", 1, hang=2)
+    return screen
+
+
+def _parts(screen: Screen, op: Op, heading: str, parts: Sequence[Arg | Attr]) -> None:
+    if parts:
+        screen.heading(heading)
+    for part in parts:
+        notes = ", ".join(note for note in wording.part_notes(op, part) if not note.startswith("inferred"))
+        kind = native.type_text(part)
+        screen.wrap(f"{part.name}: {kind}" + f"  ({notes})" * bool(notes), 1, hang=4, bold=True)
+        screen.prose(part.description, 2)
+
+
+def _details(op: Op, relatives: Sequence[Relative]) -> Iterator[tuple[str, str]]:
+    if op.python:
+        if op.python.public_names:
+            yield "Python API", ", ".join(op.python.public_names)
+        yield "Raw op", op.python.raw_op or op.python.wrapper or "not in tf.raw_ops"
+    yield "Gradient", wording.GRADIENTS[op.gradient]
+    if advice := wording.ref_advice(op, relatives):
+        yield "Graph only", advice
+    if properties := wording.properties(op):
+        yield "Properties", ", ".join(properties)
+    for relation, names in wording.grouped_relatives(relatives).items():
+        yield relation, ", ".join(names)
+
+
+def _support(screen: Screen, op: Op, source: Source, examples: list[Example]) -> None:
+    screen.heading("Dtypes and devices")
+    if op.kernels is None:
+        screen.wrap("This source holds definitions only, so its kernels are unknown.", 1)
+        return
+    table = kernel_table(op)
+    ran = wording.measured(examples)
+    devices = [wording.device_name(device) for device in table.devices]
+    if not table.attrs:
+        screen.table([devices, table.states(ran)])
+    for support in table.attrs:
+        rows: Iterable[list[str]] = ([dtype or "any other", *cells] for dtype, cells in support.rows(ran))
+        screen.table([[support.attr.name, *devices], *rows])
+        screen.add()
+    if table.attrs:
+        screen.wrap(
+            "ran: it ran here. " * bool(ran)
+            + "kernel: an implementation is registered. allowed: the definition accepts it, but it has none.",
+            1,
+            dim=True,
+        )
+    for note in wording.kernel_notes(op, source, table):
+        screen.wrap(note, 1)

@@ -1,0 +1,90 @@
+"""Diffs, histories and model checks in the terminal."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+
+from opdoc.catalog import releases
+from opdoc.diff.history import History
+from opdoc.render import reports, wording
+from opdoc.render.reports import Item, Report
+from opdoc.render.terminal.screen import Screen
+from opdoc.schema.rules import SEVERITIES
+
+_COLOURS = {"breaking": "red", "warning": "yellow", "info": "green"}
+_FOLD_FROM, _FOLDED_NAMES = 20, 4
+
+
+def print_report(report: Report, *, verbose: bool) -> None:
+    screen = Screen()
+    screen.heading(report.title)
+    for severity in SEVERITIES:
+        if items := report.of(severity):
+            screen.heading(f"{reports.HEADINGS[severity]} ({len(items):,})", _COLOURS[severity])
+            if severity == "info" and len(items) > _FOLD_FROM and not verbose:
+                _fold(screen, items)
+            else:
+                for item in items:
+                    first, *details = item.message.split("\n")
+                    screen.line(f"{first} [{item.rule}]", 1)
+                    for detail in details:
+                        screen.line(detail, 3, dim=True)
+    if report.notes:
+        screen.add()
+    for note in report.notes:
+        screen.line(note)
+    screen.add()
+    screen.line(report.verdict, bold=True)
+    screen.print()
+
+
+def _fold(screen: Screen, items: Iterable[Item]) -> None:
+    ops = defaultdict(list)
+    for item in items:
+        ops[item.rule].append(item.op)
+    for rule, names in sorted(ops.items(), key=lambda entry: -len(entry[1])):
+        distinct = list(dict.fromkeys(names))
+        more = len(distinct) - _FOLDED_NAMES
+        screen.line(
+            f"{len(names):5,} {rule}: {', '.join(distinct[:_FOLDED_NAMES])}"
+            + f" and {more:,} more" * (more > 0),
+            hang=6,
+        )
+    screen.line("--verbose lists them.", 3, dim=True)
+
+
+def print_histories(histories: Sequence[History], *, bundled: bool) -> None:
+    screen = Screen()
+    for history in histories:
+        span = (
+            f"in {releases.spans(history.releases)}"
+            if bundled
+            else wording.count(len(history.releases), "revision")
+        )
+        screen.heading(f"{history.op}: {span}")
+        for release, group in groupby(history.changes, key=lambda event: event.release):
+            events = list(group)
+            breaks = any(event.severity == "breaking" for event in events)
+            screen.heading(
+                f"{release}: {'breaking' if breaks else 'compatible'}", "red" if breaks else "green"
+            )
+            for event in events:
+                style = {} if event.severity == "info" else {"fg": _COLOURS[event.severity]}
+                screen.line(
+                    f"{event.message.removeprefix(f'{history.op}: ')} [{event.rule}]", 1, hang=4, **style
+                )
+        if not history.changes:
+            screen.line("It has not changed.")
+        if history.works:
+            screen.heading("Allowed, with a CPU kernel")
+            _works(screen, history)
+    screen.print()
+
+
+def _works(screen: Screen, history: History) -> None:
+    grouped = defaultdict(list)
+    for combination, found in history.works.items():
+        attr, _, dtype = combination.partition(" = ")
+        grouped[attr, found].append(dtype)
+    for (attr, found), names in grouped.items():
+        screen.line(f"{attr} = {', '.join(names)}: " * bool(attr) + (releases.spans(found) or "never"), 1)

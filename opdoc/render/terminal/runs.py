@@ -1,0 +1,114 @@
+"""What `opdoc run` and `opdoc examples` print."""
+
+import base64
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+from opdoc.render import wording
+from opdoc.render.terminal.screen import Screen
+from opdoc.schema.examples import Example
+from opdoc.schema.ops import Source
+
+if TYPE_CHECKING:
+    from opdoc.runtime import Result
+
+
+def _tensors(result: "Result") -> Iterator[tuple[str, str, Any]]:
+    """Each output tensor's name, dtype, and array or `None`. The items of a list are numbered."""
+    for name, value in result.outputs.items():
+        dtypes = result.dtypes[name]
+        if isinstance(dtypes, str):
+            yield name, dtypes, getattr(value, "value", value)
+        else:
+            for at, (dtype, item) in enumerate(zip(dtypes, value, strict=True)):
+                yield f"{name}[{at}]", dtype, getattr(item, "value", item)
+
+
+def _variables(result: "Result") -> Iterator[tuple[str, str, Any]]:
+    for name, array in result.variables.items():
+        yield name, "string" if array.dtype == object else array.dtype.name, array
+
+
+def result_json(result: "Result") -> dict[str, object]:
+    def entries(tensors: Iterator[tuple[str, str, Any]]) -> list[dict[str, object]]:
+        return [
+            {
+                "name": name,
+                "dtype": dtype,
+                "shape": None if array is None else array.shape,
+                "value": None if array is None else _strict(array.tolist(), dtype),
+            }
+            for name, dtype, array in tensors
+        ]
+
+    outputs, variables = entries(_tensors(result)), entries(_variables(result))
+    return {"op": result.op, "device": result.device, "outputs": outputs, "variables": variables}
+
+
+def _strict(value: Any, dtype: str) -> Any:
+    """A value that strict JSON can hold."""
+    match value:
+        case list():
+            return [_strict(item, dtype) for item in value]
+        case complex():
+            return {"real": _strict(value.real, dtype), "imag": _strict(value.imag, dtype)}
+        case float() if not math.isfinite(value):
+            return str(value)
+        case float() if dtype in ("float32", "complex64"):
+            import numpy as np
+
+            return float(str(np.float32(value)))  # 0.1 rather than 0.10000000149011612.
+        case bytes():
+            try:
+                return value.decode()
+            except UnicodeDecodeError:
+                return {"base64": base64.b64encode(value).decode()}
+    return value
+
+
+def print_result(result: "Result") -> None:
+    screen = Screen()
+    screen.add(f"{result.op} ran on {result.device}", dim=True)
+    for suffix, tensors in (("", _tensors(result)), (", after the call", _variables(result))):
+        for name, dtype, array in tensors:
+            if array is None:
+                screen.add(
+                    f"{name}: {dtype}, {'a handle' if dtype in ('resource', 'variant') else 'no value'}",
+                    bold=True,
+                )
+            else:
+                screen.add(f"{name}: {dtype} {list(array.shape)}{suffix}", bold=True)
+                screen.add(str(array), 1)
+    screen.print()
+
+
+def add_example(screen: Screen, example: Example, source: Source, depth: int) -> None:
+    if example.status != "verified":
+        screen.wrap(wording.without_example(example), depth)
+        return
+    screen.add(example.code.rstrip(), depth, fg="cyan")
+    screen.add()
+    screen.add("Output:", depth, bold=True)
+    screen.add(example.stdout.rstrip(), depth)
+    screen.add()
+    screen.wrap(wording.verification(example, source), depth, dim=True)
+
+
+def print_examples(examples: Sequence[Example], source: Source, *, whole: bool) -> None:
+    """With `whole`, every snippet. Otherwise the failures, and the commonest reasons for skipping."""
+    screen = Screen()
+    for example in examples:
+        if whole or example.status == "failed":
+            screen.heading(example.op)
+            add_example(screen, example, source, 1)
+    reasons = Counter(example.reason for example in examples if example.status == "skipped")
+    if reasons and not whole:
+        screen.heading("Skipped")
+        shown = reasons.most_common(8)
+        for reason, number in [*shown, ("for other reasons", reasons.total() - sum(n for _, n in shown))]:
+            if number:
+                screen.add(f"{number:5,}  {reason}")
+    screen.heading(f"{wording.tally(examples)} on {source.name}")
+    screen.print()

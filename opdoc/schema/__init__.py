@@ -1,0 +1,1 @@
+"""The frozen structs that the layers pass to each other."""

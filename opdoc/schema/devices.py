@@ -1,0 +1,42 @@
+"""Devices as users name them: `cpu`, `gpu:1`, `/job:worker/task:1/device:GPU:0`."""
+
+import re
+from typing import NamedTuple
+
+from opdoc.base.errors import OpdocError
+
+MAX_LOGICAL_CPUS = 8
+_DEVICE = re.compile(
+    r"((?:/job:\w+)?(?:/replica:\d{1,6})?(?:/task:\d{1,6})?)/?(?:device:)?(cpu|gpu)(?::(\d{1,6}))?",
+    re.IGNORECASE,
+)
+
+
+class Device(NamedTuple):
+    kind: str = "CPU"
+    number: int = 0
+    task: str = ""
+
+    @classmethod
+    def parse(cls, text: str) -> "Device":
+        if not (match := _DEVICE.fullmatch(text.strip())):
+            raise OpdocError(f"{text[:80]!r} is not a device. Try cpu, gpu or gpu:1.")
+        return cls(match[2].upper(), int(match[3] or 0), match[1])
+
+    def __str__(self) -> str:
+        return f"{self.kind}:{self.number}"
+
+    @property
+    def spec(self) -> str:
+        return f"{self.task}/device:{self}"
+
+    @property
+    def logical_cpus(self) -> int:
+        """How many CPU devices TensorFlow must make of its one for this device to exist."""
+        return min(self.number + 1, MAX_LOGICAL_CPUS) if self.kind == "CPU" else 1
+
+    def missing(self, available: list[str]) -> OpdocError:
+        names = ", ".join(name.replace("/job:localhost/replica:0/task:0/device:", "") for name in available)
+        if not any(f"{self.kind}:" in name for name in available):
+            return OpdocError(f"No {self.kind} is available to TensorFlow. It has {names}.")
+        return OpdocError(f"TensorFlow has no device {self.spec if self.task else self}. It has {names}.")

@@ -1,0 +1,140 @@
+"""The parent's side of a worker process: calls with limits on time and memory."""
+
+import contextlib
+import os
+import queue
+import re
+import signal
+import subprocess
+import tempfile
+import threading
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Self
+
+from opdoc.base.files import MEGABYTE
+from opdoc.worker import wire
+
+_SCRIPT = Path(__file__).parents[1] / "worker" / "__main__.py"
+_POLL_SECONDS = 0.05
+_LOG_PREFIX = re.compile(r"^.*?\b[FE]\d* .*?:\d+\] ")
+
+
+class WorkerRaisedError(Exception):
+    """The call raised an exception. The worker is still usable."""
+
+    def __init__(self, kind: str, message: str) -> None:
+        super().__init__(message)
+        self.kind = kind
+
+
+class WorkerLostError(Exception):
+    """The worker died or was stopped. The message completes a sentence about the call."""
+
+
+class Worker:
+    """A process that ends when this object is closed, or when this process does."""
+
+    def __init__(self, python: str, environment: Mapping[str, str] = {}) -> None:
+        self._log = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
+        self._process = subprocess.Popen(
+            [python, str(_SCRIPT)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._log,
+            env={**os.environ, "TF_CPP_MIN_LOG_LEVEL": "2", **environment},
+            start_new_session=True,  # Ctrl-C goes to the parent alone, which then ends the worker.
+        )
+        self._replies: queue.Queue[Any] = queue.Queue()
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    def _listen(self) -> None:
+        assert self._process.stdout
+        with self._process.stdout as pipe:
+            if wire.GREETING in iter(pipe.readline, b""):
+                for reply in iter(lambda: wire.receive(pipe), None):
+                    self._replies.put(reply)
+        self._replies.put(None)
+
+    def call(
+        self, target: str, /, *, seconds: float | None = None, memory: int | None = None, **arguments: object
+    ) -> Any:
+        """Call `module.function` of the worker package, for at most `seconds` and `memory` bytes."""
+        assert self._process.stdin
+        self._log.seek(0)  # The worker shares this position.
+        self._log.truncate()
+        try:
+            with contextlib.suppress(OSError):  # A worker that is gone is noticed while waiting.
+                wire.send(self._process.stdin, (target, arguments))
+            result, error = self._wait(seconds, memory)
+        except BaseException:
+            self.close()
+            raise
+        if error:
+            raise WorkerRaisedError(*error)
+        return result
+
+    def _wait(self, seconds: float | None, memory: int | None) -> Any:
+        start = time.monotonic()
+        while True:
+            with contextlib.suppress(queue.Empty):
+                if reply := self._replies.get(timeout=_POLL_SECONDS):
+                    return reply
+                raise WorkerLostError(self._cause_of_death())
+            if seconds is not None and time.monotonic() - start > seconds:
+                raise WorkerLostError(f"did not finish within the time limit of {seconds:g} s")
+            if memory is not None and self._resident_bytes() > memory:
+                raise WorkerLostError(f"went over the memory limit of {memory // MEGABYTE:,} MB")
+
+    def _resident_bytes(self) -> int:
+        import psutil
+
+        try:
+            return int(psutil.Process(self._process.pid).memory_info().rss)
+        except psutil.Error:
+            return 0
+
+    def _cause_of_death(self) -> str:
+        try:
+            status = self._process.wait(5)
+        except subprocess.TimeoutExpired:
+            return "stopped answering"
+        killed = -status in set(signal.Signals)
+        how = (
+            f"aborted its process ({signal.Signals(-status).name})"
+            if killed
+            else f"exited with status {status}"
+        )
+        lines = [line for line in self.output().splitlines() if line.strip()]
+        fatal = [line for line in lines if _LOG_PREFIX.match(line)] or [
+            x for x in lines if not x.startswith(" ")
+        ]
+        return f"{how}: {_LOG_PREFIX.sub('', fatal[-1]).strip()[:300]}" if fatal else how
+
+    def output(self) -> str:
+        """The end of what the worker printed during the latest call."""
+        self._log.seek(max(0, self._log.seek(0, os.SEEK_END) - 20_000))
+        return self._log.read().decode("utf-8", "replace")
+
+    @property
+    def alive(self) -> bool:
+        return not self._log.closed and self._process.poll() is None
+
+    def kill(self) -> None:
+        """End the process from any thread. A call that is waiting raises `WorkerLostError`."""
+        self._process.kill()
+
+    def close(self) -> None:
+        assert self._process.stdin
+        self.kill()
+        self._process.wait()
+        with contextlib.suppress(OSError):
+            self._process.stdin.close()
+        self._log.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
