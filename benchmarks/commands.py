@@ -15,7 +15,7 @@ def write_graph(path: Path, nodes: int, weights: int = 0) -> Path:
         node = graph.node.add(
             name=f"layer_{number}",
             op=kinds[number % len(kinds)],
-            input=[f"layer_{number - 1}"] * bool(number),
+            input=([f"layer_{number - 1}"] if number else []),
         )
         node.attr["dtype" if node.op == "Const" else "T"].type = protos.dtype_number("float32")
         if node.op == "Const":

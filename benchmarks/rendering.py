@@ -10,10 +10,10 @@ from msgspec.structs import replace
 from benchmarks.measure import report, run
 from opdoc.catalog import formats
 from opdoc.plugin.gather import Request, gather
-from opdoc.render import wording
 from opdoc.render.kernel_table import kernel_table
 from opdoc.render.site import urls
 from opdoc.render.site.site import Subject
+from opdoc.render.wording import ops as wording
 from opdoc.schema.examples import Example
 from opdoc.schema.ops import Catalog, Op
 from opdoc.signature import native
@@ -72,8 +72,8 @@ def measure(scratch: Path, with_stock: bool) -> None:
     run(scratch, "opdoc", "build", "-o", scratch / "site")
     ours = run(scratch, "opdoc", "build", "-o", scratch / "site", repeat=3).cpu_seconds
     report("rendering the site", f"{ours:.1f} CPU s")
-    floor = run(scratch, "benchmarks.floor", scratch / "floor", scratch / "site", repeat=3).cpu_seconds
-    report("the floor", f"{floor:.1f} CPU s", f"opdoc takes {ours / floor:.1f}× as long")
+    bare = run(scratch, "benchmarks.without_mkdocs", scratch / "bare", scratch / "site", repeat=3).cpu_seconds
+    report("without MkDocs", f"{bare:.1f} CPU s", f"opdoc takes {ours / bare:.1f}× as long")
     for name in ("tuned", "stock")[: 1 + with_stock]:
         theirs = run(scratch, "mkdocs", "build", "-f", scratch / "mkdocs" / f"{name}.yml").cpu_seconds
         report(f"{name} MkDocs", f"{theirs:.1f} CPU s", f"opdoc is {theirs / ours:.1f}× as fast")
@@ -85,7 +85,7 @@ def measure_scale(scratch: Path) -> None:
     costs = []
     for copies in (1, 10):
         ops = tuple(
-            replace(op, name=op.name + f"Copy{n}" * bool(n)) for n in range(copies) for op in catalog.ops
+            replace(op, name=op.name + (f"Copy{n}" if n else "")) for n in range(copies) for op in catalog.ops
         )
         (scratch / "scaled.json").write_bytes(formats.encode(Catalog(catalog.source, ops), "json"))
         costs.append(

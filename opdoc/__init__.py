@@ -12,14 +12,21 @@ from opdoc.base.version import __version__
 if TYPE_CHECKING:
     from opdoc.api import diff_catalogs, load_catalog, search_ops
     from opdoc.runtime import Session
-    from opdoc.schema.ops import Catalog, Op
+    from opdoc.schema.changes import Change, Diff
+    from opdoc.schema.ops import Arg, Attr, Catalog, Kernel, Op, Source
 
 __all__ = [
+    "Arg",
+    "Attr",
     "Catalog",
+    "Change",
+    "Diff",
+    "Kernel",
     "Op",
     "OpError",
     "OpdocError",
     "Session",
+    "Source",
     "__version__",
     "diff_catalogs",
     "load_catalog",
@@ -30,7 +37,7 @@ if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
         """Every command imports this package, and most need none of these."""
-        if name not in __all__:
-            raise AttributeError(f"module 'opdoc' has no attribute {name!r}")
-        module = {"Catalog": "schema.ops", "Op": "schema.ops", "Session": "runtime"}.get(name, "api")
-        return getattr(importlib.import_module(f"opdoc.{module}"), name)
+        for home in ("schema.ops", "schema.changes", "api", "runtime") if name in __all__ else ():
+            if hasattr(module := importlib.import_module(f"opdoc.{home}"), name):
+                return getattr(module, name)
+        raise AttributeError(f"module 'opdoc' has no attribute {name!r}")

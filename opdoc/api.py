@@ -4,7 +4,9 @@ import os
 from collections.abc import Sequence
 
 from opdoc import sources
-from opdoc.diff.compare import Diff, diff
+from opdoc.diff.compare import diff
+from opdoc.render.wording import changes
+from opdoc.schema.changes import Diff
 from opdoc.schema.ops import Catalog, Op
 from opdoc.search import ranking
 from opdoc.search.index import Index
@@ -35,4 +37,4 @@ def search_ops(catalog: Catalog, query: str, *, limit: int | None = 10) -> list[
 
 def diff_catalogs(old: Catalog, new: Catalog, *, all_ops: bool = False) -> Diff:
     """What `opdoc diff` reports. Public ops only, unless `all_ops`."""
-    return diff(old, new, all_ops=all_ops)
+    return changes.diff(diff(old, new, all_ops=all_ops))

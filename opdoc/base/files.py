@@ -1,6 +1,5 @@
 """Reading users' files however they were saved, and writing files whole or not at all."""
 
-import codecs
 import os
 import re
 import stat
@@ -11,13 +10,7 @@ from opdoc.base.errors import OpdocError
 MEGABYTE = 1 << 20
 MAX_CATALOG_BYTES = 256 * MEGABYTE
 
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _BINARY = re.compile(r"[\x00-\x07\x0e-\x19\x1c-\x1f]")
 _SNIFF = 4096
 _TITLE_LINES = 5
@@ -43,30 +36,18 @@ def read_file(path: Path, limit: int, *, may_be_empty: bool = False) -> bytes:
     return data
 
 
-def decode_text(data: bytes) -> str | None:
-    """The text with Unix line ends, or `None` if the data is binary."""
-    head = data[:_SNIFF]
-    return None if _BINARY.search(head.decode(_encoding(head), "ignore")) else decode_log(data)
-
-
-def decode_log(data: bytes) -> str:
+def decode_text(data: bytes) -> str:
     """The text with Unix line ends, whatever stray bytes it holds."""
-    encoding = _encoding(data[:_SNIFF])
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError:
-        text = data.decode("cp1252" if encoding == "utf-8" else encoding, "replace")
+    import chardet
+
+    found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)
+    text = data.decode(found["encoding"] or "utf-8", "replace")
     return text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff").rstrip("\x1a")
 
 
-def _encoding(head: bytes) -> str:
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if head.startswith(mark):
-            return encoding
-    for offset, encoding in ((1, "utf-16-le"), (0, "utf-16-be")):
-        if head[offset::2].count(0) > 0.45 * len(head) and 0 not in head[1 - offset :: 2]:
-            return encoding
-    return "utf-8"
+def is_binary(text: str) -> bool:
+    """Whether what was decoded is no text after all."""
+    return bool(_BINARY.search(text, 0, _SNIFF))
 
 
 def skip_title(text: str, first_line: str) -> str:

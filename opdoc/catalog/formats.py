@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec.structs import replace
 
 from opdoc.base.errors import OpdocError
-from opdoc.base.files import MAX_CATALOG_BYTES, decode_text, read_file, skip_title
+from opdoc.base.files import MAX_CATALOG_BYTES, decode_text, is_binary, read_file, skip_title
 from opdoc.catalog import catalog_json, normalize, protos, releases, validate
 from opdoc.catalog.protos import ProtoError
 from opdoc.schema.ops import Catalog, Op, Source
@@ -46,7 +46,7 @@ def _read_file(path: Path) -> Catalog:
     data = read_file(path, MAX_CATALOG_BYTES)
     text = decode_text(data)
     try:
-        if text is not None and skip_title(text, r"\{").lstrip().startswith(("{", "[")):
+        if not is_binary(text) and skip_title(text, r"\{").lstrip().startswith(("{", "[")):
             catalog = catalog_json.from_json(text, str(path))
             _validate(catalog.ops)
             for op in catalog.ops:
@@ -58,13 +58,13 @@ def _read_file(path: Path) -> Catalog:
     return Catalog(Source(_label(path)), tuple(map(_recognise, ops)))
 
 
-def _parse_op_list(data: bytes, text: str | None) -> list[Op]:
+def _parse_op_list(data: bytes, text: str) -> list[Op]:
     # A binary list of a few short ops can look like text, but text never parses as a binary list.
     try:
         op_list = protos.from_binary("OpList", data)
         return _validate([normalize.op_from_proto(proto) for proto in op_list.op])
     except ProtoError:
-        if text is None:
+        if is_binary(text):
             raise
     op_list = protos.from_text("OpList", skip_title(text, r"op\s*:?\s*[{<\[]|#"))
     return _validate([normalize.op_from_proto(proto) for proto in op_list.op])

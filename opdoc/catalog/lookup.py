@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from opdoc.base.errors import OpdocError
 from opdoc.catalog import releases
-from opdoc.schema.ops import Catalog, Op
+from opdoc.schema.ops import Catalog, Op, Source
 
 
 @lru_cache(maxsize=8192)
@@ -26,7 +26,7 @@ def find_op(catalog: Catalog, text: str) -> Op:
     if len(found) == 1:
         return catalog.by_name[found[0]]
     if not found and (others := spellings(bare, list(releases.op_names()))):
-        raise OpdocError(releases.pointer(others[0], catalog.source))
+        raise OpdocError(pointer(others[0], catalog.source))
     names = [op.name for op in catalog.ops if op.visibility != "test"]
     raise OpdocError(f"{catalog.source.name} has no op {text[:80]!r}.{suggestion(bare, names, found)}")
 
@@ -49,3 +49,13 @@ def suggestion(text: str, names: list[str], known: list[str] | None = None) -> s
     near += sorted((name for name in by_spelling if len(typed) > 2 and typed in name), key=len)
     shown = known or [by_spelling[name] for name in dict.fromkeys(near)][:4]
     return f" Did you mean {' or '.join(filter(None, [', '.join(shown[:-1]), shown[-1]]))}?" if shown else ""
+
+
+def pointer(name: str, source: Source) -> str:
+    """Where to find an op that the source lacks and some release has."""
+    having = list(releases.by_release(name))
+    if source.release and releases.order(having[-1]) < releases.order(source.release):
+        where = f"It was last in {having[-1]}"
+    else:
+        where = f"It is in {releases.spans(having)}"
+    return f"{source.name} has no op {name!r}. {where}: try --source {having[-1]}."

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import NamedTuple
 
 from opdoc.schema.ops import Op
@@ -38,6 +38,13 @@ def split_version(name: str) -> tuple[str, int]:
 
 def is_gradient(name: str) -> bool:
     return bool(_GRADIENT.search(split_version(name)[0])) and not re.search("Apply|Take|Stop|Prevent", name)
+
+
+def resource_form(name: str, names: Container[str]) -> str | None:
+    """The op that does on resource variables what this one does on refs."""
+    stem = split_version(name)[0]
+    candidates = (f"Resource{name}", f"Resource{stem}", _RESOURCE_FORMS.get(stem, ""))
+    return next((candidate for candidate in candidates if candidate in names), None)
 
 
 class Families:

@@ -48,6 +48,10 @@ def sources() -> dict[str, Source]:
     return _bundle().sources
 
 
+def newest() -> str:
+    return next(reversed(sources()))
+
+
 def op_names() -> Collection[str]:
     """The ops that any release has."""
     return _bundle().ops.keys()
@@ -69,10 +73,15 @@ def by_release(name: str) -> dict[str, Op]:
     return {release: found[release] for release in sources() if release in found}
 
 
-def releases_where(name: str, holds: Callable[[Op], bool]) -> list[str]:
+def releases_where(name: str, holds: Callable[[Op], bool]) -> tuple[str, ...]:
     """The bundled releases that have the op in a form for which the condition holds."""
     chosen = {release for revision in revisions(name) if holds(revision.op) for release in revision.releases}
-    return [release for release in sources() if release in chosen]
+    return tuple(release for release in sources() if release in chosen)
+
+
+def definition_with(op_name: str, attr_name: str) -> Op | None:
+    """The newest bundled form of the op that has the attr."""
+    return next((r.op for r in reversed(revisions(op_name)) if r.op.attr(attr_name)), None)
 
 
 def first_release(name: str) -> str | None:
@@ -82,16 +91,6 @@ def first_release(name: str) -> str | None:
 def lacking_dtypes(release: str | None) -> tuple[str, ...]:
     """The dtypes that no definition or kernel of the release names. For one that is not bundled, none."""
     return _bundle().lacking.get(release or "", ())
-
-
-def pointer(name: str, source: Source) -> str:
-    """Where to find an op that the source lacks and some release has."""
-    having = list(by_release(name))
-    if source.release and order(having[-1]) < order(source.release):
-        where = f"It was last in {having[-1]}"
-    else:
-        where = f"It is in {spans(having)}"
-    return f"{source.name} has no op {name!r}. {where}: try --source {having[-1]}."
 
 
 def catalog(release: str) -> Catalog:

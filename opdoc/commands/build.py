@@ -8,8 +8,9 @@ import click
 from opdoc.base.files import MEGABYTE
 from opdoc.commands import options
 from opdoc.commands.options import Strings
-from opdoc.render import wording
 from opdoc.render.terminal import console
+from opdoc.render.wording import ops as wording
+from opdoc.render.wording.phrases import count
 from opdoc.signature import Style
 
 
@@ -70,8 +71,8 @@ def build(
         subject = gather(request, progress)
         size = build_site(subject, folder, title, site_url, progress)
     catalog, best = subject.catalog, [results[0] for results in subject.examples.values()]
-    examples = f"; examples: {wording.tally(best)}" * bool(best)
+    examples = f"; examples: {wording.tally(best)}" if best else ""
     console.write_text(
-        f"Built {wording.count(len(catalog.ops), 'op page')} for {catalog.source.name}{examples} "
+        f"Built {count(len(catalog.ops), 'op page')} for {catalog.source.name}{examples} "
         f"({size / MEGABYTE:.0f} MB, {time.monotonic() - start:.0f} s): {folder / 'index.html'}"
     )

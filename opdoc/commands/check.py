@@ -5,14 +5,11 @@ from pathlib import Path
 import click
 
 from opdoc import sources
-from opdoc.catalog import releases
 from opdoc.commands import options, reporting
 from opdoc.commands.options import Strings
-from opdoc.render import wording
 from opdoc.render.terminal import console
+from opdoc.render.wording.findings import verdict_document
 from opdoc.schema.devices import Device
-
-_SHOWN_NODES = 3
 
 
 @click.command(
@@ -49,24 +46,6 @@ def check(
     read = read_model(model)
     with console.StderrProgress() as progress:
         target = sources.load(against, libraries, imports, progress).catalog
-    verdict = check_model(read, target, kind)
-    items = [reports.Item(f.op, f.rule, f.severity, f.message + _where(f.nodes)) for f in verdict.findings]
-    breaks = any(item.severity == "breaking" for item in items)
-    answer = (
-        f"{'It will not run on' if breaks else 'Nothing stands against running it on'} {target.source.name}"
-    )
-    compatible = releases.spans(verdict.compatible_releases)
-    size = f"{wording.count(sum(verdict.ops.values()), 'node')} of {wording.count(len(verdict.ops), 'op')}"
-    report = reports.Report(
-        f"{model} ({verdict.kind}, {size}) against {target.source.name} on {kind}",
-        items,
-        [*verdict.notes, f"Compatible bundled releases: {compatible or 'none'}."],
-        answer + f" ({reports.counts(items).removesuffix(', 0 info')})." * bool(items) + "." * (not items),
-        reporting.FAILING[fail_on],
-    )
-    reporting.finish(report, verdict, format, summary)
-
-
-def _where(nodes: Strings) -> str:
-    more = len(nodes) - _SHOWN_NODES
-    return f"\nAt {', '.join(nodes[:_SHOWN_NODES])}" + f" and {more:,} more" * (more > 0) if nodes else ""
+    document = verdict_document(check_model(read, target, kind), target)
+    report = reports.of_verdict(str(model), document, target.source.name, reporting.FAILING[fail_on])
+    reporting.finish(report, document, format, summary)

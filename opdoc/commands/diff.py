@@ -8,6 +8,7 @@ from opdoc import sources
 from opdoc.commands import options, reporting
 from opdoc.commands.options import Strings
 from opdoc.render.terminal import console
+from opdoc.render.wording import changes as worded
 
 
 @click.command(
@@ -51,14 +52,16 @@ def diff(
             sources.load(side, *((libraries, imports) if side in live else ((), ())), progress).catalog
             for side in (old, new)
         )
-    result = compare(before, after, all_ops=all_ops)
+    result = worded.diff(compare(before, after, all_ops=all_ops))
     changes, ignored, unused = ignore.apply(entries, result.changes)
     notes = [
         *result.notes,
         *(f"{ignore_file}, line {e.line}: {e.op} {e.rule} no longer matches a change." for e in unused),
     ]
     items = [reports.Item(change.op, change.rule, change.severity, change.message) for change in changes]
-    verdict = reports.counts(items) + f", {len(ignored):,} ignored" * bool(ignore_file)
+    verdict = reports.counts(items)
+    if ignore_file:
+        verdict += f", {len(ignored):,} ignored"
     report = reports.Report(
         f"{before.source.name} to {after.source.name}", items, notes, verdict, reporting.FAILING[fail_on]
     )

@@ -12,8 +12,8 @@ from opdoc.base.files import write_file
 from opdoc.catalog.lookup import find_op
 from opdoc.commands import options
 from opdoc.commands.options import Strings
-from opdoc.render import wording
 from opdoc.render.terminal import console
+from opdoc.render.wording import ops as wording
 from opdoc.schema.devices import Device
 from opdoc.schema.ops import Op
 

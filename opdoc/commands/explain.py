@@ -9,10 +9,11 @@ import click
 
 from opdoc import sources
 from opdoc.base.errors import OpdocError
-from opdoc.base.files import MEGABYTE, decode_log, read_file
+from opdoc.base.files import MEGABYTE, decode_text, read_file
 from opdoc.commands import options
 from opdoc.commands.options import Strings
 from opdoc.render.terminal import console
+from opdoc.render.wording import diagnoses as worded
 
 _MAX_LOG_BYTES = 64 * MEGABYTE
 
@@ -28,7 +29,7 @@ _MAX_LOG_BYTES = 64 * MEGABYTE
 @options.custom_ops
 def explain(words: Strings, as_json: bool, libraries: Strings, imports: Strings) -> None:
     """Explain an error of TensorFlow's, or each one in a log."""
-    from opdoc.models.explain.diagnosis import explain as diagnose
+    from opdoc.models.explain.causes import explain as diagnose
     from opdoc.render.terminal.screen import Screen
 
     log = _log(words)
@@ -40,12 +41,12 @@ def explain(words: Strings, as_json: bool, libraries: Strings, imports: Strings)
         )
     diagnoses = diagnose(log, custom)
     if as_json:
-        console.write_json({"diagnoses": diagnoses})
+        console.write_json({"diagnoses": [worded.document(found) for found in diagnoses]})
     elif diagnoses:
         screen = Screen()
         for diagnosis in diagnoses:
             screen.heading(f"{diagnosis.op or 'An op'}: {diagnosis.cause}")
-            screen.line(diagnosis.message, 1, hang=0)
+            screen.line(worded.message(diagnosis), 1, hang=0)
         screen.print()
     if not diagnoses:
         message = "This text is not recognised as an error about what a TensorFlow lacks or disallows."
@@ -58,7 +59,7 @@ def _log(words: Strings) -> str:
     if option := next((word for word in words if re.fullmatch(r"--[a-z-]+", word)), None):
         raise click.NoSuchOption(option)
     if words and all(os.path.isfile(word) or re.fullmatch(r"\S+\.(log|txt|err|out)", word) for word in words):
-        return "\n".join(decode_log(read_file(Path(word), _MAX_LOG_BYTES)) for word in words)
+        return "\n".join(decode_text(read_file(Path(word), _MAX_LOG_BYTES)) for word in words)
     if text in ("", "-"):
         if not text and sys.stdin.isatty():
             raise OpdocError("Give the error as an argument, or a log on standard input.")
@@ -67,6 +68,5 @@ def _log(words: Strings) -> str:
             raise OpdocError(
                 f"The log is larger than the limit of {_MAX_LOG_BYTES // MEGABYTE} MB. Pass its end."
             )
-    else:
-        data = os.fsencode(text)
-    return decode_log(data)
+        return decode_text(data)
+    return text

@@ -9,6 +9,7 @@ from opdoc.base.errors import OpdocError
 from opdoc.catalog import releases
 from opdoc.commands import options
 from opdoc.render.terminal import console
+from opdoc.render.wording.changes import history_document
 
 
 @click.command(epilog=options.examples("opdoc history MatMul", "opdoc history ops_history_v2/Conv2D.pbtxt"))
@@ -30,14 +31,11 @@ def history(subject: str, as_json: bool) -> None:
     elif matches:
         found = [histories.of_op(matches[0])]
     elif subject.startswith("tf."):
-        found = [
-            histories.of_op(
-                lookup.find_op(releases.catalog(next(reversed(releases.sources()))), subject).name
-            )
-        ]
+        found = [histories.of_op(lookup.find_op(releases.catalog(releases.newest()), subject).name)]
     else:
         raise OpdocError(f"No bundled release has an op {subject[:80]!r}.{lookup.suggestion(subject, names)}")
     if as_json:
-        console.write_json(found[0] if len(found) == 1 else found)
+        documents = [history_document(each) for each in found]
+        console.write_json(documents[0] if len(found) == 1 else documents)
     else:
         print_histories(found, bundled=not is_file)

@@ -1,19 +1,27 @@
 """`opdoc rules`."""
 
+from typing import Any
+
 import click
 
 from opdoc.commands import options
+from opdoc.diff import compare
+from opdoc.models import problems
+from opdoc.models.explain import causes
+from opdoc.render import reports
 from opdoc.render.terminal import console
+from opdoc.schema.rules import Rule
+
+RULES: dict[str, list[Rule[Any]]] = {
+    "diff": list(compare.RULES.values()),
+    "check": problems.rule,
+    "explain": causes.cause,
+}
 
 
-@click.command(epilog=options.examples("opdoc rules"))
-def rules() -> None:
-    """List the rules of `opdoc diff`, as a Markdown table."""
-    from opdoc.diff.compare import RULES
-
-    rows = [
-        f"| `{rule.id}` | {rule.severity} | {rule.layer} | {rule.explanation} |" for rule in RULES.values()
-    ]
-    console.write_text(
-        "\n".join(["| Rule | Severity | Layer | Meaning |", "| --- | --- | --- | --- |", *rows])
-    )
+@click.command(epilog=options.examples("opdoc rules", "opdoc rules check"))
+@click.argument("command", type=click.Choice(list(RULES)), required=False)
+def rules(command: str | None) -> None:
+    """List the rules of diff and check, and the causes that explain knows."""
+    chosen = [rule for name in RULES if command in (name, None) for rule in RULES[name]]
+    console.write_text(reports.rule_table(chosen))

@@ -9,6 +9,7 @@ from opdoc.catalog.lookup import find_op
 from opdoc.commands import options
 from opdoc.commands.options import Strings
 from opdoc.render.terminal import console
+from opdoc.schema import limits
 from opdoc.schema.devices import Device
 
 
@@ -26,9 +27,15 @@ from opdoc.schema.devices import Device
 @options.device
 @click.option("--target", metavar="URL", help="Run on the TensorFlow server at grpc://host:port.")
 @click.option(
-    "--timeout", type=click.FloatRange(0, min_open=True), default=30, metavar="SECONDS", help="Default: 30."
+    "--timeout",
+    type=click.FloatRange(0, min_open=True),
+    default=limits.SECONDS,
+    metavar="SECONDS",
+    show_default=True,
 )
-@click.option("--memory-limit", type=click.IntRange(1), default=8192, metavar="MB", help="Default: 8192.")
+@click.option(
+    "--memory-limit", type=click.IntRange(1), default=limits.MEGABYTES, metavar="MB", show_default=True
+)
 @options.as_json
 @options.recipes
 @options.custom_ops

@@ -9,8 +9,8 @@ import click
 from opdoc import sources
 from opdoc.commands import options
 from opdoc.commands.options import Strings
-from opdoc.render import wording
 from opdoc.render.terminal import console
+from opdoc.render.wording.phrases import count
 
 
 class _QueryCommand(click.Command):
@@ -89,7 +89,7 @@ def search(
 
         print_results(entries, results.marks)
         if (more := len(results.ops) - len(entries)) and console.is_terminal():
-            progress.note(f"{wording.count(more, 'more op')}; --limit 0 shows all.")
+            progress.note(f"{count(more, 'more op')}; --limit 0 shows all.")
     if not entries:
         progress.note(f"No op matches {text[:100]!r}.")
         sys.exit(1)

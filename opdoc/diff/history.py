@@ -1,71 +1,65 @@
 """An op's life across the bundled releases, or across the revisions of an op history file."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping
 from itertools import pairwise
+from typing import NamedTuple
 
-from msgspec import Struct
-
-from opdoc.base import cache
 from opdoc.catalog import releases
-from opdoc.catalog.since import Since, since
+from opdoc.catalog.ability import can_run
 from opdoc.diff.compare import Builds, compare
 from opdoc.schema import dtypes, kernels
-from opdoc.schema.ops import Catalog, Op, Source
-from opdoc.schema.rules import Change, Layer, Severity
+from opdoc.schema.changes import Difference
+from opdoc.schema.devices import CPU
+from opdoc.schema.ops import Catalog, Op
 
 
-class Event(Struct, frozen=True):
-    release: str
-    rule: str
-    severity: Severity
-    layer: Layer
-    message: str
+class Working(NamedTuple):
+    """The releases in which the op runs on a CPU with a dtype. Without a dtype: with all others."""
+
+    attr: str | None
+    dtype: str | None
+    releases: tuple[str, ...]
 
 
-class History(Struct, frozen=True):
-    """`works` has, for each `attr = dtype`, the releases that allow it and have a CPU kernel for it."""
+class History(NamedTuple):
+    """`changes` has each difference with the release that brought it."""
 
     op: str
     releases: tuple[str, ...]
-    changes: tuple[Event, ...]
-    works: dict[str, tuple[str, ...]] = {}
+    changes: list[tuple[str, Difference]]
+    works: list[Working]
 
 
-def _changes(name: str) -> Iterable[tuple[str, Change]]:
+def changes_of(name: str) -> Iterator[tuple[str, Difference]]:
     ops, sources = releases.by_release(name), releases.sources()
     for before, after in pairwise(sources):
-        for change in compare(ops.get(before), ops.get(after), Builds(sources[before], sources[after])):
-            yield after, change
-
-
-def _event(release: str, change: Change) -> Event:
-    return Event(release, change.rule, change.severity, change.layer, change.message)
+        for found in compare(ops.get(before), ops.get(after), Builds(sources[before], sources[after])):
+            yield after, found
 
 
 def of_op(name: str) -> History:
     ops = releases.by_release(name)
-    return History(name, tuple(ops), tuple(_event(*found) for found in _changes(name)), _works(ops))
+    return History(name, tuple(ops), list(changes_of(name)), list(_works(ops)))
 
 
-def _works(ops: Mapping[str, Op]) -> dict[str, tuple[str, ...]]:
-    works: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+def _works(ops: Mapping[str, Op]) -> Iterator[Working]:
+    abilities = {release: can_run(op, CPU, release=release) for release, op in ops.items()}
+    listed: dict[str, set[str]] = defaultdict(set)
+    takes_any: dict[str, list[str]] = defaultdict(list)
     for release, op in ops.items():
-        found = kernels.boxes(op, "CPU")
-        for axis, attr in enumerate(kernels.type_attrs(op)):
-            served = frozenset().union(*(box[axis] for box in found))
-            if attr.allowed is not None or served != kernels.allowed(attr):
-                for dtype in {*(attr.allowed or ()), *served}:
-                    works[attr.name][dtype] += [release] * (dtype in served)
-            else:
-                works[attr.name]["any"].append(release)
-    if not works:
-        return {"": tuple(release for release, op in ops.items() if kernels.usable(op, "CPU"))}
-    return {
-        f"{attr} = {dtype}": tuple(r for r in ops if r in found[dtype] or r in found.get("any", ()))
-        for attr, found in works.items()
-        for dtype in dtypes.ordered(found)
-    }
+        for attr in kernels.type_attrs(op):
+            served = abilities[release].dtypes[attr.name]
+            if attr.allowed is None and served.union(releases.lacking_dtypes(release)) == set(dtypes.ALL):
+                takes_any[attr.name].append(release)
+            listed[attr.name].update(() if release in takes_any[attr.name] else attr.allowed or served)
+    if not listed:
+        yield Working(None, None, tuple(release for release in ops if abilities[release]))
+    for name, names in listed.items():
+        for dtype in dtypes.ordered(names):
+            yield Working(name, dtype, tuple(r for r in ops if dtype in abilities[r].dtypes.get(name, ())))
+        if takes_any[name]:
+            yield Working(name, None, tuple(takes_any[name]))
 
 
 def of_revisions(catalog: Catalog) -> list[History]:
@@ -74,40 +68,10 @@ def of_revisions(catalog: Catalog) -> list[History]:
     for op in catalog.ops:
         revisions[op.name].append(op)
     builds = Builds(catalog.source, catalog.source)
-    return [
-        History(
-            name,
-            tuple(f"revision {number}" for number in range(1, len(ops) + 1)),
-            tuple(
-                _event(f"revision {number}", change)
-                for number, (old, new) in enumerate(pairwise(ops), 2)
-                for change in compare(old, new, builds)
-            ),
-        )
-        for name, ops in revisions.items()
-    ]
-
-
-class Chronicle(Struct):
-    """For a site: what each release changed in the public ops, and since when each part of an op exists."""
-
-    changes: dict[str, list[Change]]
-    removed: dict[str, list[str]]
-    since: dict[str, Since]
-
-
-def chronicle(source: Source) -> Chronicle:
-    def make() -> Chronicle:
-        found = Chronicle({release: [] for release in list(releases.sources())[1:]}, {}, {})
-        for name in releases.op_names():
-            ops = releases.by_release(name)
-            if known := since(name, source):
-                found.since[name] = known
-            if next(reversed(ops.values())).visibility == "public":
-                for release, change in _changes(name):
-                    found.changes[release].append(change)
-                if next(reversed(releases.sources())) not in ops:
-                    found.removed[name] = list(ops)
-        return found
-
-    return cache.cached("chronicles", cache.digest(source.release), Chronicle, make)
+    histories = []
+    for name, ops in revisions.items():
+        labels = tuple(f"revision {number}" for number in range(1, len(ops) + 1))
+        steps = zip(labels[1:], pairwise(ops), strict=True)
+        changes = [(label, found) for label, (old, new) in steps for found in compare(old, new, builds)]
+        histories.append(History(name, labels, changes, []))
+    return histories

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from opdoc.base.errors import OpdocError
-from opdoc.base.files import MEGABYTE, decode_text, read_file
+from opdoc.base.files import MEGABYTE, decode_text, is_binary, read_file
 from opdoc.diff.compare import RULES
-from opdoc.schema.rules import Change
+from opdoc.schema.changes import Change
 
 _MAX_BYTES = 16 * MEGABYTE
 _LINE = re.compile(r"([^\s,;]+)[\s,;]+([^\s,;:#]+)[\s,;:#]*(.*)")
@@ -26,7 +27,7 @@ class IgnoreLine(Struct, frozen=True):
     line: int
 
 
-class Accepted(Change, frozen=True):
+class Accepted(Change, frozen=True, kw_only=True):
     reason: str
 
 
@@ -38,7 +39,7 @@ class Sorted(NamedTuple):
 
 def read_entries(path: Path) -> list[IgnoreLine]:
     text = decode_text(read_file(path, _MAX_BYTES, may_be_empty=True))
-    if text is None:
+    if is_binary(text):
         raise OpdocError(f"{path} is not an ignore file: it is not text.")
     lines = [(number, line.strip()) for number, line in enumerate(text.split("\n"), 1)]
     lines = [(number, line) for number, line in lines if line and not line.startswith("#")]
@@ -70,8 +71,7 @@ def apply(entries: Sequence[IgnoreLine], changes: Sequence[Change]) -> Sorted:
         matching = [e for e in entries if fnmatchcase(change.op, e.op) and fnmatchcase(change.rule, e.rule)]
         used.update(matching)
         if matching:
-            fields = (change.op, change.rule, change.severity, change.layer, change.message)
-            result.ignored.append(Accepted(*fields, matching[0].reason))
+            result.ignored.append(Accepted(**asdict(change), reason=matching[0].reason))
         else:
             result.changes.append(change)
     result.unused.extend(entry for entry in entries if entry not in used)

@@ -23,7 +23,7 @@ def to_json(source: Source, examples: Iterable[Example]) -> bytes:
 
 def read_results(path: Path, source: Source) -> tuple[Example, ...]:
     """Refuses results that another release of TensorFlow than `source` gave."""
-    text = decode_text(read_file(path, MAX_CATALOG_BYTES)) or ""
+    text = decode_text(read_file(path, MAX_CATALOG_BYTES))
     kind = "a result file of `opdoc examples`"
     results = documents.decode(text, ExampleResults, SCHEMA_VERSION, name=str(path), kind=kind)
     if results.source.version != source.version:

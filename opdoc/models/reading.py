@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from opdoc.base.errors import OpdocError
-from opdoc.base.files import MEGABYTE, decode_text, read_file, skip_title
+from opdoc.base.files import MEGABYTE, decode_text, is_binary, read_file, skip_title
 from opdoc.catalog import protos
 from opdoc.catalog.protos import Message, ProtoError
 
@@ -66,7 +66,7 @@ def read_model(path: Path) -> Model:
     _refuse(file, _by_ending(file) or _by_content(data))
     text = decode_text(data)
     del data
-    if text is None:
+    if is_binary(text):
         raise _not_a_model(file, "it is cut short, damaged or another kind of file")
     text = skip_title(text, rf"#|({'|'.join(_TEXT_FIELDS.values())})\s*[:{{<]")
     first = re.match(r"(?:\s++|#.*+)*+(\w*)", text)

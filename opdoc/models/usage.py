@@ -10,13 +10,14 @@ from typing import Any, Literal, NamedTuple
 from opdoc.catalog import releases, values
 from opdoc.catalog.protos import Message
 from opdoc.models.reading import Graph
+from opdoc.schema.devices import GPU
 from opdoc.schema.ops import Catalog, Op, Value
 
 # How TensorFlow runs a node: by its kernel, compiled by XLA, to save or restore, or never.
 # A Session prunes a function and rewrites its nodes before it looks for kernels. `tf.saved_model.load`
 # does neither, so there a node needs its kernel whether it is `loaded` and used, or `unused`.
 Mode = Literal["kernel", "compiled", "checkpoint", "never", "loaded", "unused"]
-_LONG = 64
+LONG = 64
 
 
 class NodeAttr(NamedTuple):
@@ -27,12 +28,22 @@ class NodeAttr(NamedTuple):
     size: int | None = None
 
 
+class Versions(NamedTuple):
+    """The GraphDef version that wrote a graph, the least that may read it, and those that may not."""
+
+    producer: int = 0
+    least: int = 0
+    bad: tuple[int, ...] = ()
+
+
 class Use(NamedTuple):
+    """Without an op, it stands for the graph as a whole."""
+
     op: str
     attrs: tuple[tuple[str, NodeAttr], ...]
     mode: Mode
     on_gpu: bool
-    producer: int
+    versions: Versions
 
 
 class _Reducer:
@@ -62,7 +73,7 @@ class _Reducer:
             value = values.from_proto(proto)
             size = len(value) if isinstance(value, tuple) else value if isinstance(value, int) else None
             kept = name in self._exact or value in self._defaults.get(name, ())
-            self._seen[key] = NodeAttr(field, value if kept else None, size and min(size, _LONG))
+            self._seen[key] = NodeAttr(field, value if kept else None, size and min(size, LONG))
         return self._seen[key]
 
 
@@ -72,7 +83,9 @@ def uses(graphs: Iterable[Graph], target: Catalog) -> dict[Use, list[str]]:
     reducers: dict[str, _Reducer] = {}
     for graph in graphs:
         functions = {function.signature.name: function for function in graph.graph_def.library.function}
-        producer = graph.graph_def.versions.producer
+        record = graph.graph_def.versions
+        versions = Versions(record.producer, record.min_consumer, tuple(record.bad_consumers))
+        found[Use("", (), "never", False, versions)] = []
         for prefix, nodes, mode, live in _bodies(graph, functions):
             for node in nodes:
                 op, name = node.op, node.name
@@ -86,7 +99,7 @@ def uses(graphs: Iterable[Graph], target: Catalog) -> dict[Use, list[str]]:
                 own = mode if live is None or name in live else "unused" if mode == "loaded" else "never"
                 if "_tpu_replicate" in given or "_xla_compile_id" in given:
                     own = "compiled" if own in ("kernel", "loaded") else own
-                found[Use(op, attrs, own, "GPU" in node.device.upper(), producer)].append(prefix + name)
+                found[Use(op, attrs, own, GPU in node.device.upper(), versions)].append(prefix + name)
     return found
 
 

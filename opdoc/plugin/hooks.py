@@ -138,7 +138,8 @@ class OpdocPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
             message = str(error)
             if isinstance(error, jinja2.TemplateSyntaxError):
                 message = f"{error.name or 'frame.html'}, line {error.lineno}: {error.message}"
-            message = "A template is at fault: " * isinstance(error, jinja2.TemplateError) + message
+            if isinstance(error, jinja2.TemplateError):
+                message = f"A template is at fault: {message}"
             raise (OpdocError(message) if self._given else PluginError(f"opdoc: {message}")) from None
 
     def _uri(self, path: str) -> str:

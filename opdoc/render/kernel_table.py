@@ -3,8 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from opdoc.catalog.ability import can_run
 from opdoc.schema import dtypes
-from opdoc.schema.kernels import MAIN_DEVICES, Box, allowed, boxes, devices, subtract, type_attrs
+from opdoc.schema.devices import MAIN_DEVICES, TPUS
+from opdoc.schema.kernels import Box, allowed, subtract, type_attrs
 from opdoc.schema.ops import Attr, Op
 
 # For each device, the values of the type attrs with which the op really ran.
@@ -55,8 +57,11 @@ class KernelTable(NamedTuple):
 
 def kernel_table(op: Op) -> KernelTable:
     attrs = type_attrs(op)
-    extra = [device for device in devices(op) if device.startswith("TPU")]
-    found = {device: boxes(op, device) for device in (*MAIN_DEVICES, *extra)}
+    found: dict[str, list[Box]] = {
+        device: boxes
+        for device in (*MAIN_DEVICES, *TPUS)
+        if (boxes := can_run(op, device).combinations) or device in MAIN_DEVICES
+    }
     supports = []
     for axis, attr in enumerate(attrs):
         served = {device: frozenset().union(*(box[axis] for box in found[device])) for device in found}

@@ -9,11 +9,8 @@ from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
-_FIGURE = re.compile(
-    r"""(?:<div\b[^<>]*>\s*)?<img\b[^<>]*?\bsrc=["'](https?://[^"'<>\s()]+)["'][^<>]*>(?:\s*</div>)?"""
-)
-_COMPATIBILITY = re.compile(r"@compatibility\((\w+)\)\s*")
-_LINK_TO_NOWHERE = re.compile(r"\[([^\[\]]+)\]\((?:\.\./)+[^()\s]+\)")
+from opdoc.render import dialect
+
 _MATH = re.compile(
     r"\$\$(?P<display>[^$]{1,2000}?)\$\$|\\{1,2}\((?P<inline>.{1,2000}?)\\{1,2}\)"
     r"|\$(?![\s\d])(?P<dollar>[^$\n`]{1,200})(?<!\s)\$(?!\w)|\$(?P<number>\d[^$\s`]{0,200})\$(?!\w)",
@@ -25,9 +22,7 @@ _SENTENCE = re.compile(r"`|\$|\\\(|(?:\b[a-z]+ ){6}")
 
 
 def parse(text: str) -> list[Token]:
-    text = _FIGURE.sub(r"\n[Figure](\1)\n", text)
-    text = _COMPATIBILITY.sub(r"\n**Compatibility with \1:** ", text).replace("@end_compatibility", "")
-    return parser().parse(_LINK_TO_NOWHERE.sub(r"\1", text))
+    return parser().parse(dialect.simplified(text, r"\n[Figure](\1)\n"))
 
 
 class _Markdown(MarkdownIt):

@@ -3,12 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
-from opdoc.render import wording
+from opdoc.catalog import releases
 from opdoc.render.escapes import one_line
-from opdoc.schema.rules import SEVERITIES, Severity
+from opdoc.render.wording.phrases import count, some
+from opdoc.schema.rules import SEVERITIES, Rule, Severity
 
 # GitHub refuses a comment of over 65,536 characters.
 _MARKDOWN_BYTES = 60_000
@@ -20,6 +21,11 @@ class Item(NamedTuple):
     rule: str
     severity: Severity
     message: str
+    details: tuple[str, ...] = ()
+
+    @property
+    def text(self) -> str:
+        return " ".join([self.message, *self.details])
 
 
 class Report(NamedTuple):
@@ -41,8 +47,29 @@ class Report(NamedTuple):
 
 def counts(items: Sequence[Item]) -> str:
     found = Counter(item.severity for item in items)
-    warnings = wording.count(found["warning"], "warning")
+    warnings = count(found["warning"], "warning")
     return f"{found['breaking']:,} breaking, {warnings}, {found['info']:,} info"
+
+
+def of_verdict(model: str, verdict: dict[str, Any], against: str, failing: Sequence[Severity]) -> Report:
+    items = []
+    for found in verdict["findings"]:
+        where = (f"At {some(found['nodes'], 3)}",) if found["nodes"] else ()
+        items.append(Item(found["op"], found["rule"], found["severity"], found["message"], where))
+    breaks = sum(item.severity == "breaking" for item in items)
+    answer = f"{'It will not run on' if breaks else 'Nothing stands against running it on'} {against}"
+    if items:
+        answer += f" ({breaks:,} breaking, {count(len(items) - breaks, 'warning')})"
+    size = f"{count(sum(verdict['ops'].values()), 'node')} of {count(len(verdict['ops']), 'op')}"
+    title = f"{model} ({verdict['kind']}, {size}) against {against} on {verdict['device']}"
+    compatible = releases.spans(verdict["compatible_releases"]) or "none"
+    return Report(
+        title,
+        items,
+        [*verdict["notes"], f"Compatible bundled releases: {compatible}."],
+        f"{answer}.",
+        failing,
+    )
 
 
 def _escaped(text: str) -> str:
@@ -64,13 +91,14 @@ def markdown(report: Report) -> str:
         lines += ["", f"<details><summary>{heading}</summary>" if severity == "info" else f"### {heading}"]
         lines += ["", "| Rule | What |", "| --- | --- |"]
         for shown, item in enumerate(items):
-            row = f"| `{item.rule}` | {_escaped(item.message)} |"
+            row = f"| `{item.rule}` | {_escaped(item.text)} |"
             room -= len(row.encode()) + 1
             if room < 0:
                 lines += ["", f"And {len(items) - shown:,} more, which `--format json` lists."]
                 break
             lines.append(row)
-        lines += ["", "</details>"] * (severity == "info")
+        if severity == "info":
+            lines += ["", "</details>"]
     return "\n".join(lines) + "\n"
 
 
@@ -81,7 +109,7 @@ def github(report: Report) -> str:
 
     levels = {"breaking": "error", "warning": "warning"}
     lines = [
-        command(levels[i.severity], f"{i.op} ({i.rule})", i.message)
+        command(levels[i.severity], f"{i.op} ({i.rule})", i.text)
         for i in report.items
         if i.severity in levels
     ]
@@ -96,17 +124,22 @@ def junit(report: Report) -> str:
     seen: Counter[tuple[str, str]] = Counter()
     for item in report.items:
         seen[item.op, item.rule] += 1
-        name = item.rule + f" ({seen[item.op, item.rule]})" * (seen[item.op, item.rule] > 1)
+        name = f"{item.rule} ({seen[item.op, item.rule]})" if seen[item.op, item.rule] > 1 else item.rule
         case = ElementTree.SubElement(suite, "testcase", classname=one_line(item.op), name=name)
         if item.severity in report.failing:
-            ElementTree.SubElement(case, "failure", type=item.severity, message=one_line(item.message))
+            ElementTree.SubElement(case, "failure", type=item.severity, message=one_line(item.text))
         else:
-            ElementTree.SubElement(case, "system-out").text = one_line(item.message)
+            ElementTree.SubElement(case, "system-out").text = one_line(item.text)
     if not report.items:
         ElementTree.SubElement(suite, "testcase", classname="opdoc", name="nothing to report")
     ElementTree.SubElement(suite, "system-out").text = one_line(" ".join([report.verdict, *report.notes]))
     ElementTree.indent(root)
     return '<?xml version="1.0" encoding="UTF-8"?>\n' + ElementTree.tostring(root, encoding="unicode") + "\n"
+
+
+def rule_table(rules: Sequence[Rule[Any]]) -> str:
+    rows = [f"| `{rule.id}` | {rule.severity} | {rule.layer} | {rule.explanation} |" for rule in rules]
+    return "\n".join(["| Rule | Severity | Layer | Meaning |", "| --- | --- | --- | --- |", *rows])
 
 
 FORMATS = {"markdown": markdown, "github": github, "junit": junit}

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from opdoc.base.errors import OpdocError
+from opdoc.catalog.ability import can_run
 from opdoc.runtime import attrs, tensors
 from opdoc.runtime.results import Handle
 from opdoc.runtime.tensors import Given
 from opdoc.schema import dtypes, kernels
+from opdoc.schema.devices import CPU
 from opdoc.schema.ops import Arg, Attr, Op
 from opdoc.signature import native
-
-_VARIABLE_CATEGORIES = ("resource_variable", "state", "training", "stateful_random")
 
 
 class Input(NamedTuple):
@@ -53,13 +53,13 @@ def part_named(op: Op, name: str) -> Arg | Attr:
 
 def variable_type(op: Op, arg: Arg) -> Attr | None:
     """The attr that is the dtype of the variable behind a resource input, if it is a variable."""
-    if arg.dtype != "resource" or not (op.category in _VARIABLE_CATEGORIES or op.library):
+    if arg.dtype != "resource" or not (op.takes_variables or op.library):
         return None
     name = "dtype" if op.attr("dtype") else "T"
     return op.attr(name) if op.category != "stateful_random" and op.attr(name) else Attr("", "type")
 
 
-def bind(op: Op, arguments: Mapping[str, object], device: str = "CPU") -> Binding:
+def bind(op: Op, arguments: Mapping[str, object], device: str = CPU) -> Binding:
     """Where a literal could have several dtypes, one with a kernel on `device` is chosen."""
     binding = Binding(op)
     given: dict[str, list[Given | Handle]] = {}
@@ -181,9 +181,7 @@ def _choose(binding: Binding, attr: Attr, uses: dict[str, list[Given | Handle]],
             f"{op.name}: {' or '.join(uses)} {found}, but {attr.name} must be one of "
             f"{', '.join(dtypes.ordered(allowed))}."
         )
-    served = [
-        dtype for dtype in possible if kernels.has_kernel(op, device, {**binding.attrs, attr.name: dtype})
-    ]
+    served = [dtype for dtype in possible if can_run(op, device, {**binding.attrs, attr.name: dtype})]
     return (served or possible)[0]
 
 
@@ -194,7 +192,8 @@ def _input(binding: Binding, arg: Arg, position: int, value: Given | Handle) -> 
     if isinstance(value, Handle):
         if value.dtype != dtype or (arg.ref and not value.ref):
             found = f"a {value.dtype} {'ref' if value.ref else 'handle'}"
-            raise OpdocError(f"{op.name}: {arg.name} must be {'a ref of ' * arg.ref}{dtype}, but is {found}.")
+            wanted = f"a ref of {dtype}" if arg.ref else dtype
+            raise OpdocError(f"{op.name}: {arg.name} must be {wanted}, but is {found}.")
         return Input(arg, value, dtype, False)
     if held := variable_type(op, arg):
         natural = "int64" if op.category == "stateful_random" else value.dtype or value.candidates[0]

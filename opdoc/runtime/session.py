@@ -13,17 +13,17 @@ from urllib.parse import urlsplit
 from opdoc import sources
 from opdoc.base.errors import OpdocError, OpError
 from opdoc.base.files import MEGABYTE
+from opdoc.catalog.ability import can_run, devices_for
 from opdoc.catalog.lookup import find_op
 from opdoc.runtime import attrs, tensors
 from opdoc.runtime.binding import Binding, Input, bind
 from opdoc.runtime.results import Handle, Result
-from opdoc.schema import kernels
-from opdoc.schema.devices import Device
+from opdoc.schema import limits
+from opdoc.schema.devices import GPU, Device
+from opdoc.signature.combinations import settings
 from opdoc.sources.process import Worker, WorkerLostError, WorkerRaisedError
 from opdoc.worker import arrays
 
-DEFAULT_TIMEOUT = 30.0
-DEFAULT_MEMORY_LIMIT = 8192
 _CONNECT_SECONDS = 20
 _NODE_NOISE = re.compile(
     r"\s*\[\[.*?\]\]|\{\{function_node \S+\}\} *| for '\{\{node op.*?\]\(.*?\)'|\s*\(0\) ", re.DOTALL
@@ -43,8 +43,8 @@ class Session:
         *,
         device: str = "cpu",
         target: str | None = None,
-        timeout: float = DEFAULT_TIMEOUT,
-        memory_limit: int = DEFAULT_MEMORY_LIMIT,
+        timeout: float = limits.SECONDS,
+        memory_limit: int = limits.MEGABYTES,
         libraries: Sequence[str | os.PathLike[str]] = (),
         imports: Sequence[str] = (),
     ) -> None:
@@ -91,7 +91,7 @@ class Session:
                 socket.create_connection(self._server, _CONNECT_SECONDS).close()
             except OSError as error:
                 raise OpdocError(f"Cannot reach {self._target}: {error.strerror or error}.") from None
-        use_gpu = self._device.kind == "GPU" and not self._server
+        use_gpu = self._device.kind == GPU and not self._server
         worker = self._installation.load_into(self._installation.start_worker(use_gpu=use_gpu))
         try:
             found = worker.call(
@@ -115,19 +115,17 @@ class Session:
         return worker
 
     def _check_kernel(self, binding: Binding) -> None:
-        op, values = binding.op, binding.all_attrs
-        if kernels.has_kernel(op, self._device.kind, values) or (
-            op.name in kernels.REWRITTEN and not op.kernels
-        ):
+        op, device = binding.op, self._device.kind
+        if ability := can_run(op, device, binding.all_attrs, self._catalog.source.release):
             return
-        wanted = kernels.demand(op, self._device.kind, values)
-        existing = [
-            f"{device} ({kernels.offer(op, device)})".removesuffix(" ()") for device in kernels.devices(op)
-        ]
-        raise OpdocError(
-            f"{op.name} has no {self._device.kind} kernel{f' for {wanted}' * bool(wanted)}. "
-            + (f"It has kernels on {', '.join(existing)}." if existing else "It has no kernel on any device.")
-        )
+        cause, blamed = ability.obstacles[0]
+        if cause != "no-kernel":
+            raise OpdocError(f"{op.name}: {self._catalog.source.name} does not take {settings(blamed)}.")
+        offers = {other: can_run(op, other).offer for other in devices_for(op)}
+        existing = ", ".join(f"{other} ({offer})" if offer else other for other, offer in offers.items())
+        wanted = f"kernel for {settings(blamed)}" if blamed else "kernel"
+        instead = f"It has kernels on {existing}." if existing else "It has no kernel on any device."
+        raise OpdocError(f"{op.name} has no {device} {wanted}. {instead}")
 
     def _call(self, binding: Binding) -> dict[str, Any]:
         op = binding.op

@@ -1,6 +1,7 @@
 """Devices as users name them: `cpu`, `gpu:1`, `/job:worker/task:1/device:GPU:0`."""
 
 import re
+from enum import StrEnum
 from typing import NamedTuple
 
 from opdoc.base.errors import OpdocError
@@ -12,8 +13,30 @@ _DEVICE = re.compile(
 )
 
 
+class DeviceType(StrEnum):
+    """What a kernel is registered for. A build of TensorFlow may know further ones, which stay strings."""
+
+    CPU = "CPU"
+    GPU = "GPU"
+    XLA_CPU = "XLA_CPU_JIT"
+    XLA_GPU = "XLA_GPU_JIT"
+    TPU = "TPU"
+    TPU_SYSTEM = "TPU_SYSTEM"
+    DEFAULT = "DEFAULT"
+
+    @property
+    def compiled(self) -> "DeviceType":
+        """What serves this device under `jit_compile=True`."""
+        return XLA_GPU if self in GPUS else XLA_CPU
+
+
+CPU, GPU, XLA_CPU, XLA_GPU = DeviceType.CPU, DeviceType.GPU, DeviceType.XLA_CPU, DeviceType.XLA_GPU
+MAIN_DEVICES = (CPU, GPU, XLA_CPU, XLA_GPU)
+COMPILED, GPUS, TPUS = (XLA_CPU, XLA_GPU), (GPU, XLA_GPU), (DeviceType.TPU, DeviceType.TPU_SYSTEM)
+
+
 class Device(NamedTuple):
-    kind: str = "CPU"
+    kind: DeviceType = CPU
     number: int = 0
     task: str = ""
 
@@ -21,7 +44,7 @@ class Device(NamedTuple):
     def parse(cls, text: str) -> "Device":
         if not (match := _DEVICE.fullmatch(text.strip())):
             raise OpdocError(f"{text[:80]!r} is not a device. Try cpu, gpu or gpu:1.")
-        return cls(match[2].upper(), int(match[3] or 0), match[1])
+        return cls(DeviceType(match[2].upper()), int(match[3] or 0), match[1])
 
     def __str__(self) -> str:
         return f"{self.kind}:{self.number}"
@@ -33,7 +56,7 @@ class Device(NamedTuple):
     @property
     def logical_cpus(self) -> int:
         """How many CPU devices TensorFlow must make of its one for this device to exist."""
-        return min(self.number + 1, MAX_LOGICAL_CPUS) if self.kind == "CPU" else 1
+        return min(self.number + 1, MAX_LOGICAL_CPUS) if self.kind == CPU else 1
 
     def missing(self, available: list[str]) -> OpdocError:
         names = ", ".join(name.replace("/job:localhost/replica:0/task:0/device:", "") for name in available)

@@ -9,55 +9,26 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 
 from opdoc.schema import dtypes
-from opdoc.schema.ops import Attr, Kernel, Op, Value
+from opdoc.schema.devices import COMPILED, CPU, GPU, DeviceType
+from opdoc.schema.ops import Arg, Attr, Kernel, Op, Value, items
 
 Box = tuple[frozenset[str], ...]
-# In a graph, passes replace these before any kernel is looked for.
-REWRITTEN = (
-    "AccumulateNV2",
-    "ParallelConcat",
-    "SymbolicGradient",
-    "NcclAllReduce",
-    "NcclBroadcast",
-    "NcclReduce",
-)
-EVERY_DTYPE = "every allowed dtype"
-MAIN_DEVICES = ("CPU", "GPU", "XLA_CPU_JIT", "XLA_GPU_JIT")
-# `DEFAULT` kernels serve any device that runs ops one by one. XLA's compiler needs its own.
-_COMPILED = ("XLA_CPU_JIT", "XLA_GPU_JIT")
+_INDEX_DTYPES = frozenset(dtypes.INTEGERS)
 
 
 def usable(op: Op, device: str) -> list[Kernel]:
     """The kernels that can serve a node on the device unless it asks for a label."""
-    devices = (device,) if device in _COMPILED else (device, "DEFAULT")
+    # `DEFAULT` kernels serve any device that runs ops one by one. XLA's compiler needs its own.
+    devices = (device,) if device in COMPILED else (device, DeviceType.DEFAULT)
     return [kernel for kernel in op.kernels or () if kernel.device in devices and not kernel.label]
-
-
-def devices(op: Op) -> list[str]:
-    """The devices on which the op has any kernel."""
-    others = sorted({kernel.device for kernel in op.kernels or ()} - {*MAIN_DEVICES, "DEFAULT"})
-    return [device for device in (*MAIN_DEVICES, *others) if usable(op, device)]
 
 
 def serves(kernel: Kernel, attrs: Mapping[str, Value]) -> bool:
     """Whether a node with these attrs meets the constraints. An attr that is not given may be anything."""
     for name, accepted in kernel.constraints.items():
-        value = attrs.get(name, ())
-        if any(item not in accepted for item in (value if isinstance(value, tuple) else (value,))):
+        if any(item not in accepted for item in items(attrs.get(name, ()))):
             return False
     return True
-
-
-def has_kernel(op: Op, device: str, attrs: Mapping[str, Value]) -> bool:
-    return any(serves(kernel, attrs) for kernel in usable(op, device))
-
-
-def demand(op: Op, device: str, attrs: Mapping[str, Value]) -> str:
-    """Those of a node's attrs that the device's kernels constrain, as `T = int8, data_format = NCHW`."""
-    constrained = {name for kernel in usable(op, device) for name in kernel.constraints}
-    values = {name: value if isinstance(value, tuple) else (value,) for name, value in attrs.items()}
-    shown = [attr.name for attr in op.attrs if attr.name in constrained and attr.name in attrs]
-    return ", ".join(f"{name} = {'/'.join(map(str, values[name]))}" for name in shown)
 
 
 def other_limits(op: Op, device: str) -> dict[str, list[str]]:
@@ -70,15 +41,6 @@ def other_limits(op: Op, device: str) -> dict[str, list[str]]:
     }
 
 
-def offer(op: Op, device: str) -> str:
-    """What has a kernel on the device."""
-    attrs = type_attrs(op)
-    served = describe(attrs, boxes(op, device))
-    if served == EVERY_DTYPE:
-        served = listing({attr.name: dtypes.ordered(attr.allowed) for attr in attrs if attr.allowed})
-    return " with ".join(filter(None, [served, listing(other_limits(op, device))]))
-
-
 def type_attrs(op: Op) -> tuple[Attr, ...]:
     """The type attrs on which support can depend: type variables, and whatever a kernel constrains."""
     relevant = {arg.type_attr for arg in op.args}.union(*(kernel.constraints for kernel in op.kernels or ()))
@@ -89,15 +51,11 @@ def allowed(attr: Attr) -> frozenset[str]:
     return frozenset(dtypes.ALL if attr.allowed is None else attr.allowed)
 
 
-def boxes(op: Op, device: str) -> list[Box]:
-    """The allowed combinations of `type_attrs(op)` that have a kernel on the device."""
-    return boxes_within(op, device, {attr.name: allowed(attr) for attr in type_attrs(op)})
-
-
-def boxes_within(op: Op, device: str, limits: Mapping[str, frozenset[str]]) -> list[Box]:
+def boxes(serving: Iterable[Kernel], limits: Mapping[str, frozenset[str]]) -> list[Box]:
+    """The combinations within each attr's limit that one of the kernels serves."""
     found = (
         tuple(limit.intersection(kernel.constraints.get(name, limit)) for name, limit in limits.items())
-        for kernel in usable(op, device)
+        for kernel in serving
     )
     return merged(box for box in found if all(box))
 
@@ -156,44 +114,32 @@ def size(found: Sequence[Box]) -> int:
     )
 
 
-def describe(attrs: Iterable[Attr], found: Iterable[Box]) -> str:
-    """`T = int8, int16 with Tidx = int32; T = bool`. An attr that may be anything allowed is left out."""
-    attrs = tuple(attrs)
-    texts = []
-    for box in found:
-        parts = [
-            f"{attr.name} = {', '.join(dtypes.ordered(values))}"
-            for attr, values in zip(attrs, box, strict=True)
-            if values != allowed(attr)
-        ]
-        texts.append(" with ".join(parts) or (EVERY_DTYPE if attrs else ""))
-    return "; ".join(texts)
+def data_args(op: Op) -> tuple[Arg, ...]:
+    """The arguments that hold the op's data, as opposed to its indices, shapes, flags and handles."""
 
+    def is_auxiliary(arg: Arg) -> bool:
+        attr = op.attr(arg.type_attr)
+        return attr is None or (attr.name != "T" and allowed(attr) <= _INDEX_DTYPES)
 
-def served_dtypes(op: Op, device: str) -> frozenset[str]:
-    """The dtypes of the op's arguments for which it has a kernel on the device."""
-    found = boxes(op, device)
-    fixed = {arg.dtype for arg in op.args if arg.dtype and found}
-    return frozenset(fixed).union(*(values for box in found for values in box))
+    generic = tuple(arg for arg in op.args if not is_auxiliary(arg))
+    fixed = tuple(arg for arg in op.args if arg.dtype and arg.dtype not in _INDEX_DTYPES)
+    # Beside a generic argument, a fixed one is data only if the generic one cannot have its dtype.
+    possible = frozenset().union(
+        *(allowed(a) for a in op.attrs if any(g.type_attr == a.name for g in generic))
+    )
+    return generic + tuple(arg for arg in fixed if arg.dtype not in possible) if generic else op.args
 
 
 def allowed_dtypes(op: Op) -> frozenset[str]:
-    return frozenset(arg.dtype for arg in op.args if arg.dtype).union(*map(allowed, type_attrs(op)))
-
-
-def unserved(op: Op, device: str) -> dict[str, tuple[str, ...]]:
-    """For each attr with a limit, the allowed dtypes that no kernel has, on a device that has some."""
-    found = boxes(op, device)
-    missing = {
-        attr.name: dtypes.ordered(set(attr.allowed or ()).difference(*(box[axis] for box in found)))
-        for axis, attr in enumerate(type_attrs(op))
-    }
-    return {name: values for name, values in missing.items() if values and found}
+    """Those that the op's data may have."""
+    data = data_args(op)
+    variables = (allowed(attr) for attr in op.attrs if any(arg.type_attr == attr.name for arg in data))
+    return frozenset(arg.dtype for arg in data if arg.dtype).union(*variables)
 
 
 def forbidden(op: Op) -> dict[str, tuple[str, ...]]:
     """For each attr, the dtypes that have a CPU or GPU kernel although the definition refuses them."""
-    registered = usable(op, "CPU") + usable(op, "GPU")
+    registered = usable(op, CPU) + usable(op, GPU)
     extra = {
         attr.name: dtypes.ordered(
             str(dtype)
@@ -205,7 +151,3 @@ def forbidden(op: Op) -> dict[str, tuple[str, ...]]:
         if attr.allowed is not None
     }
     return {name: values for name, values in extra.items() if values}
-
-
-def listing(found: Mapping[str, Iterable[str]]) -> str:
-    return "; ".join(f"{name} = {', '.join(values)}" for name, values in found.items())

@@ -4,7 +4,7 @@ Where a field may be `None` for "unknown", an empty value means "known to have n
 """
 
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -19,6 +19,11 @@ Gradient = Literal["registered", "not_differentiable", "none"]
 Arity = Literal["one", "list", "mixed"]
 Role = Literal["inferred", "required", "optional"]
 Constraint = Literal["OneOf", "OneOfs", "TensorType", "TensorTypes"]
+
+
+def items(value: Value) -> tuple[Any, ...]:
+    """The items of a list, or else the value alone."""
+    return value if isinstance(value, tuple) else (value,)
 
 
 class Arg(Struct, frozen=True):
@@ -140,6 +145,11 @@ class Op(Struct, frozen=True):
 
     def attr(self, name: str | None) -> Attr | None:
         return next((attr for attr in self.attrs if attr.name == name), None)
+
+    @property
+    def takes_variables(self) -> bool:
+        """Whether its resource inputs are variables, as opposed to tables, queues or iterators."""
+        return self.category in ("resource_variable", "state", "training", "stateful_random")
 
     def python_name(self, name: str) -> str:
         """The keyword under which the Python wrapper takes an input or attr."""

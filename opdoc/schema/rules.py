@@ -1,49 +1,37 @@
-"""What a rule of the diff is, and what it reports."""
+"""What a rule is. The diff, `check` and `explain` register theirs alike, and a docstring documents each."""
 
-from collections.abc import Callable, Iterator
-from typing import Literal, NamedTuple
-
-from msgspec import Struct
+from collections.abc import Callable, Iterable, Iterator
+from typing import Generic, Literal, NamedTuple, TypeVar
 
 Severity = Literal["breaking", "warning", "info"]
-Layer = Literal["definition", "kernel", "gradient", "python"]
 SEVERITIES: tuple[Severity, ...] = ("breaking", "warning", "info")
-LAYERS: tuple[Layer, ...] = ("definition", "kernel", "gradient", "python")
+Found = TypeVar("Found")
 
 
-class Change(Struct, frozen=True):
-    op: str
-    rule: str
-    severity: Severity
-    layer: Layer
-    message: str
-
-
-class Rule(NamedTuple):
-    """`find` takes what its layer compares, and yields the words that follow the op's name."""
+class Rule(NamedTuple, Generic[Found]):
+    """`find` takes what its set of rules looks at, and yields facts."""
 
     id: str
     severity: Severity
-    layer: Layer
+    layer: str
     explanation: str
-    find: Callable[..., Iterator[str]]
-
-    def change(self, op: str, words: str) -> Change:
-        return Change(op, self.id, self.severity, self.layer, f"{op}: {words}")
+    find: Callable[..., Iterable[Found]]
 
 
-class RuleSet(list[Rule]):
+class RuleSet(list[Rule[Found]]):
     """The rules that look at one kind of thing. Calling it gives the decorator that adds one."""
 
-    def __init__(self, layer: Layer) -> None:
+    def __init__(self, layer: str) -> None:
         self.layer = layer
 
-    def __call__(self, id: str, severity: Severity) -> Callable[[Callable[..., Iterator[str]]], Rule]:
-        def add(find: Callable[..., Iterator[str]]) -> Rule:
+    def __call__(
+        self, id: str, severity: Severity
+    ) -> Callable[[Callable[..., Iterable[Found]]], Rule[Found]]:
+        def add(find: Callable[..., Iterable[Found]]) -> Rule[Found]:
             self.append(Rule(id, severity, self.layer, " ".join((find.__doc__ or "").split()), find))
             return self[-1]
 
         return add
 
-    def apply(self, op: str, *subjects: object) -> Iterator[Change]:
-        return (rule.change(op, words) for rule in self for words in rule.find(*subjects))
+    def apply(self, *subjects: object) -> Iterator[tuple[Rule[Found], Found]]:
+        return ((rule, found) for rule in self for found in rule.find(*subjects))

@@ -8,9 +8,11 @@ from functools import cache
 import snowballstemmer
 
 from opdoc.catalog import releases
-from opdoc.catalog.lookup import squash
+from opdoc.catalog.ability import can_run
+from opdoc.catalog.lookup import pointer, squash
 from opdoc.catalog.relatives import is_gradient, split_version
 from opdoc.schema import dtypes, kernels
+from opdoc.schema.devices import CPU, GPU, MAIN_DEVICES, DeviceType
 from opdoc.schema.ops import Arg, Catalog, Op
 from opdoc.search import glossary
 from opdoc.search.index import Entry, Index, to_gaps, words
@@ -23,7 +25,7 @@ _SATURATION, _LENGTH_EFFECT = 1.2, 0.6
 _IN_NAME, _WHOLE_NAME, _BY_MEANING = 0.8, 2.4, 0.85
 _MAX_SUMMARY = 140
 _CODE = re.compile(r"```.*?```|^\s*>>>.*?(?:\n\n|\Z)|https?://\S+|<[^<>\n]*>", re.DOTALL | re.MULTILINE)
-_DEVICES = {"cpu": "CPU", "gpu": "GPU", "xla_cpu": "XLA_CPU_JIT", "xla_gpu": "XLA_GPU_JIT", "tpu": "TPU"}
+_DEVICES = {kind.name.lower(): kind for kind in (*MAIN_DEVICES, DeviceType.TPU)}
 _ALIASES = {
     **dtypes.ALIASES,
     "bytestring": "string",
@@ -49,7 +51,7 @@ def build_index(catalog: Catalog, with_example: Collection[str] = ()) -> Index:
     weights: dict[str, dict[int, float]] = defaultdict(dict)
     vocabulary: set[str] = set()
     for position, op in enumerate(ops):
-        for facet in _facets(op, op.name in with_example):
+        for facet in _facets(op, catalog.source.release, op.name in with_example):
             facets[facet].append(position)
         for name in op.python.public_names if op.python else ():
             python_names[name.lower().removeprefix("tf.")].append(position)
@@ -70,7 +72,7 @@ def build_index(catalog: Catalog, with_example: Collection[str] = ()) -> Index:
         variable_names=sorted({variable.name.lower() for op in ops for variable in op.type_variables}),
         stop_words=list(glossary.STOP_WORDS),
         elsewhere={
-            squash(name): releases.pointer(name, catalog.source)
+            squash(name): pointer(name, catalog.source)
             for name in releases.op_names()
             if catalog.source.version and name not in catalog.by_name
         },
@@ -159,22 +161,22 @@ def _prior(op: Op) -> int:
     prior = 100.0
     if op.python and any(".compat." not in name for name in op.python.public_names):
         prior *= 1.15
-    if op.kernels is not None and not (kernels.usable(op, "CPU") or kernels.usable(op, "GPU")):
+    if not (can_run(op, CPU) or can_run(op, GPU)):
         prior *= 0.6
     if op.category in ("risc", "xla", "tpu") or re.match("Experimental|Quantized", op.name):
         prior *= 0.8
     return round(prior)
 
 
-def _facets(op: Op, has_example: bool) -> Iterator[str]:
+def _facets(op: Op, release: str | None, has_example: bool) -> Iterator[str]:
     yield f"category:{op.category.lower()}"
     yield f"is:{op.visibility}"
     yield from (f"attr:{attr.name.lower()}" for attr in op.attrs)
     yield from (f"dtype:{dtype}" for dtype in kernels.allowed_dtypes(op))
     for label, device in _DEVICES.items():
-        if kernels.usable(op, device):
+        if op.kernels is not None and (ability := can_run(op, device, release=release)):
             yield f"device:{label}"
-            yield from (f"dtype:{dtype} device:{label}" for dtype in kernels.served_dtypes(op, device))
+            yield from (f"dtype:{dtype} device:{label}" for dtype in ability.data_dtypes)
     flags = {
         "is:stateful": op.stateful,
         "is:ref": op.uses_refs,

@@ -59,9 +59,8 @@ def _filter(negated: bool, key: str, text: str, index: Index) -> Filter:
     for value in values:
         if value not in valid:
             near = valid if len(valid) <= _LISTED_VALUES else [v for v in valid if v[:3] == value[:3]][:20]
-            raise OpdocError(
-                f"'{value}' is not a value of '{key}:'." + f" Try {', '.join(near)}." * bool(near)
-            )
+            hint = f" Try {', '.join(near)}." if near else ""
+            raise OpdocError(f"'{value}' is not a value of '{key}:'.{hint}")
     return Filter(negated, key, values)
 
 

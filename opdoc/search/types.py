@@ -116,7 +116,8 @@ def cost(query: TypeQuery, entry: Entry, index: Index) -> int | None:
         return None
     # A query that gives only a result says little about the inputs.
     extra = (len(inputs) - len(query.inputs)) * (_EXTRA_ARGUMENT if query.inputs else 1)
-    extra += _EXTRA_ARGUMENT * (len(outputs) - len(wanted_outputs)) * (query.outputs is not None)
+    if query.outputs is not None:
+        extra += _EXTRA_ARGUMENT * (len(outputs) - len(wanted_outputs))
     return best + extra + _REQUIRED_ATTR * entry.required_attrs
 
 

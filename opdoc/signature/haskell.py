@@ -43,16 +43,18 @@ _ATTR_TYPES = {
 
 def name(text: str) -> str:
     lowered = text[:1].lower() + text[1:]
-    return lowered + "'" * (lowered in _RESERVED)
+    return f"{lowered}'" if lowered in _RESERVED else lowered
 
 
 def signatures(op: Op) -> tuple[Signature, Signature]:
     """The plain entry, and the primed one that takes `OpParams` first."""
     variables = op.type_variables
     monadic = op.stateful or not op.outputs or any(arg.ref or arg.dtype == "resource" for arg in op.inputs)
-    context = [build(term("MonadBuild"), " m'")] * monadic + [_constraint(variable) for variable in variables]
+    context = ([build(term("MonadBuild"), " m'")] if monadic else []) + [
+        _constraint(variable) for variable in variables
+    ]
     bound = [f"v'{position}" for position, arg in enumerate(op.inputs, 1) if not arg.ref]
-    bound += [name(variable.name) for variable in variables] + ["m'"] * monadic
+    bound += [name(variable.name) for variable in variables] + (["m'"] if monadic else [])
     constraints = build("(", joined(", ", context), ")") if len(context) > 1 else build(*context)
     head = [build(Token("forall", "keyword"), f" {' '.join(bound)}. ", constraints)] if context else []
 

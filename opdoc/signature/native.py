@@ -82,4 +82,5 @@ def minimum_text(attr: Attr) -> str:
     """What the attr's minimum demands, or nothing where it demands nothing."""
     if attr.minimum is None or (attr.is_list and attr.minimum <= 0):
         return ""
-    return f"at least {attr.minimum}" + (" item" + "s" * (attr.minimum != 1) if attr.is_list else "")
+    noun = "item" if attr.minimum == 1 else "items"
+    return f"at least {attr.minimum} {noun}" if attr.is_list else f"at least {attr.minimum}"

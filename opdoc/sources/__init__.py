@@ -34,9 +34,10 @@ class Loaded(NamedTuple):
     def live(self) -> Installation:
         if self.installation is None:
             version = self.catalog.source.version
+            other = f", or pypi:tensorflow=={version}" if version else ""
             raise OpdocError(
                 f"This source only describes {self.catalog.source.name} and cannot run ops. "
-                f"Use an environment that has it{f', or pypi:tensorflow=={version}' * bool(version)}."
+                f"Use an environment that has it{other}."
             )
         return self.installation
 

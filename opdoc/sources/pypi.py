@@ -82,7 +82,7 @@ def install(requirement: Requirement, folder: Path, *, compile_bytecode: bool = 
         else:
             _run(requirement, find_uv_bin(), "venv", "--quiet", "--no-project", "--python", base, folder)
             # Without bytecode, every import of TensorFlow takes four times as long.
-            options = ["--compile-bytecode"] * compile_bytecode
+            options = ["--compile-bytecode"] if compile_bytecode else []
             _run(
                 requirement,
                 find_uv_bin(),

@@ -1,6 +1,7 @@
 import json
 from collections import defaultdict
 from itertools import pairwise
+from random import Random
 from xml.etree import ElementTree
 
 import pytest
@@ -8,8 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from opdoc import diff_catalogs
 from opdoc.catalog import formats, releases
-from opdoc.diff.compare import RULES, diff
+from opdoc.diff.compare import RULES
 from opdoc.schema import kernels
 from opdoc.schema.ops import Catalog, Kernel, PythonApi
 from tests.support import (
@@ -107,7 +109,7 @@ LAYERS = [
 
 
 def rules(old, new):
-    return [change.rule for change in diff(catalog_of(old), catalog_of(new)).changes]
+    return [change.rule for change in diff_catalogs(catalog_of(old), catalog_of(new)).changes]
 
 
 @pytest.mark.parametrize(("before", "after", "rule"), DEFINITIONS, ids=[rule for *_, rule in DEFINITIONS])
@@ -137,7 +139,7 @@ def test_a_flavour_is_no_change_of_api():
         replace(BASE, name="TRT", category="tensorrt"),
         flavour="cuda",
     )
-    result = diff(cuda, catalog_of(replace(BASE, kernels=ANY), flavour="cpu"))
+    result = diff_catalogs(cuda, catalog_of(replace(BASE, kernels=ANY), flavour="cpu"))
     assert (result.changes, "GPU kernels" in result.notes[-1]) == ((), True)
 
 
@@ -145,7 +147,7 @@ def test_a_flavour_is_no_change_of_api():
 def test_tensorflows_own_verdicts():
     old, new = (formats.read_catalog(SHARED / "edits" / name) for name in ("old.pb", "new.pb"))
     severities = defaultdict(list)
-    for change in diff(old, new, all_ops=True).changes:
+    for change in diff_catalogs(old, new, all_ops=True).changes:
         severities[change.op].append(change.severity)
     for op, verdict, edit in table(SHARED / "edits" / "verdicts.tsv"):
         assert ("breaking" in severities[op]) == (verdict == "breaking"), (op, edit)
@@ -162,14 +164,14 @@ def test_every_break_between_releases_and_no_other():
             "removed" if change.rule == "op-removed" else "breaking",
         )
         for old, new in pairwise(map(releases.catalog, releases.sources()))
-        for change in diff(old, new, all_ops=True).changes
+        for change in diff_catalogs(old, new, all_ops=True).changes
         if (change.severity, change.layer) == ("breaking", "definition")
     }
     assert found == set(map(tuple, table(SHARED / "release-breaks.tsv")))
 
 
 @settings(max_examples=10)
-@given(st.sampled_from(list(releases.sources())), st.randoms(use_true_random=True))
+@given(st.sampled_from(list(releases.sources())), st.integers(0, 1000).map(Random))
 def test_a_catalog_against_itself_in_any_order_is_silent(release, random):
     def shuffled(items):
         return items and tuple(random.sample(items, len(items)))
@@ -183,7 +185,7 @@ def test_a_catalog_against_itself_in_any_order_is_silent(release, random):
         )
         for op in old.ops
     ]
-    assert diff(old, Catalog(old.source, shuffled(ops)), all_ops=True).changes == ()
+    assert diff_catalogs(old, Catalog(old.source, shuffled(ops)), all_ops=True).changes == ()
 
 
 boxes = st.lists(st.tuples(*[st.frozensets(st.sampled_from("abc"), min_size=1)] * 2), max_size=4)
@@ -277,3 +279,10 @@ def test_the_history_of_conv2d_backprop_filter():
         steps[change["release"]] += json.dumps(change)
     expected = [("bfloat16", "dilations"), ("float64",), ("EXPLICIT", "explicit_paddings")]
     assert all(word in step for step, words in zip(steps.values(), expected, strict=True) for word in words)
+
+
+def test_changes_carry_their_facts():
+    changes = opdoc_json("diff", "2.11", "2.12", "--format", "json", status=1)["changes"]
+    facts = {(c["op"], c["rule"]): (c["attr"], c["dtypes"], c["device"]) for c in changes}
+    assert facts["Acos", "attr-narrowed"] == ("T", ["int8", "int16", "int32", "int64"], None)
+    assert facts["Conv2D", "kernel-added"] == ("T", ["bfloat16"], "GPU")

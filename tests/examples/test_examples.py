@@ -25,8 +25,8 @@ def test_no_example_that_was_verified_is_lost(examples):
 
 def test_coverage(examples, catalog):
     raw = [examples[op.name] for op in catalog.ops if op.python.raw_op]
-    assert sum(example.status == "verified" for example in raw) >= 1150
-    assert sum("numpy" in example.checks for example in raw) >= 250
+    assert sum(example.status == "verified" for example in raw) >= 1241
+    assert sum("numpy" in example.checks for example in examples.values()) >= 556
     assert [example.op for example in examples.values() if example.reason == NO_RECIPE] == []
     assert all(example.reason for example in examples.values() if example.status != "verified")
 
@@ -163,3 +163,21 @@ def test_wrapping_a_call_keeps_its_meaning():
     exec(line, scopes[0])
     exec(wrapped, scopes[1])
     assert (scopes[0]["y"], max(map(len, wrapped.split("\n"))) <= snippet.WIDTH) == (scopes[1]["y"], True)
+
+
+OTHER_CALLS = """
+from opdoc.recipes import Call, recipe
+
+recipe("MatMul")(lambda op: Call(op, a=[[1.0, 2.0], [3.0, 4.0]], b=[[1.0], [5.0]], transpose_a=True))
+recipe("Div")(lambda op: Call(op, x=[7, -7], y=[2, 2]))
+recipe("MatrixInverse")(lambda op: Call(op, input=[[1.0, 2.0], [3.0, 5.0]]))
+"""
+
+
+def test_a_users_correct_recipe_is_judged_only_where_the_reference_covers_it(installed, tmp_path):
+    recipes = write(tmp_path / "recipes.py", OTHER_CALLS)
+    found = opdoc_json("examples", "MatMul", "Div", "MatrixInverse", "--recipes", recipes, "--json")[
+        "examples"
+    ]
+    assert [example["status"] for example in found] == ["verified"] * 3
+    assert ["numpy" in example["checks"] for example in found[1:]] == [True, True]

@@ -7,15 +7,17 @@ from opdoc.base.errors import OpdocError
 from opdoc.catalog import protos, releases
 from opdoc.models.check import check_model
 from opdoc.models.reading import read_model
+from opdoc.schema.devices import CPU, GPU
 from tests.support import SHARED, graph, in_tensorflow, needs_shared, node, opdoc_json, refusal, table, write
 
 release = cache(releases.catalog)
 POOL = {"ksize": "list { i: [1, 1, 1, 1] }", "strides": "list { i: [1, 1, 1, 1] }", "padding": 's: "SAME"'}
 
 
-def findings(path, against, device="CPU"):
+def findings(path, against, device=CPU):
     return [
-        (f.op, f.rule, f.severity) for f in check_model(read_model(path), release(against), device).findings
+        (f.op, f.problem.rule, f.severity)
+        for f in check_model(read_model(path), release(against), device).findings
     ]
 
 
@@ -54,9 +56,9 @@ def function(*nodes, returns="n", attrs=""):
     ],
 )
 def test_one_node(tmp_path, text, against, expected):
-    assert [found[1:] for found in findings(write(tmp_path / "g", graph(text)), against)] == [
-        expected
-    ] * bool(expected)
+    assert [found[1:] for found in findings(write(tmp_path / "g", graph(text)), against)] == (
+        [expected] if expected else []
+    )
 
 
 def test_an_old_graph_keeps_its_deprecated_op(tmp_path):
@@ -90,12 +92,12 @@ def test_a_graph_that_demands_a_newer_consumer(tmp_path):
 )
 def test_nodes_in_a_function(tmp_path, library, rule):
     found = findings(write(tmp_path / "g", graph(node("f", "call"), library=library)), "2.22")
-    assert [each[1] for each in found] == [rule] * bool(rule)
+    assert [each[1] for each in found] == ([rule] if rule else [])
 
 
 def test_on_a_gpu_a_cpu_only_node_is_a_warning(tmp_path):
     path = write(tmp_path / "g", graph(node("MatMul", T="DT_INT32")))
-    assert findings(path, "2.22", "GPU") == [("MatMul", "no-kernel", "warning")]
+    assert findings(path, "2.22", GPU) == [("MatMul", "no-kernel", "warning")]
 
 
 @pytest.mark.parametrize("binary", [False, True])
@@ -188,7 +190,7 @@ def test_a_real_model_that_runs_gets_no_alarm(saved, installed, name):
 @pytest.mark.parametrize("name", ["dead_end", "accumulated"])
 def test_what_only_a_session_would_prune_or_rewrite_fails_when_loaded(saved, name):
     (finding,) = check_model(read_model(saved / name), release("2.22")).findings
-    assert ((saved / name / "failed").exists(), "but not a Session" in finding.message) == (True, True)
+    assert ((saved / name / "failed").exists(), finding.problem.how == "only-when-loaded") == (True, True)
 
 
 @pytest.mark.parametrize(

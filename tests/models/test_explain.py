@@ -4,9 +4,11 @@ import textwrap
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from opdoc.models.explain.diagnosis import explain
 
 from opdoc.catalog import releases
-from opdoc.models.explain.diagnosis import explain
+from opdoc.catalog.lookup import squash
+from opdoc.render.wording.diagnoses import message
 from tests.support import SHARED, in_tensorflow, needs_shared, opdoc, opdoc_json, refusal, write
 
 PROVOKE = """
@@ -123,17 +125,17 @@ def test_other_text_is_not_recognised():
 
 @needs_shared
 def test_the_errors_of_older_releases():
-    found = {path.stem: summary(path.read_text()) for path in (SHARED / "errors").iterdir()}
+    found = {path.stem: summary(path.read_text()) for path in (SHARED / "errors").glob("*.txt")}
     assert all(len(diagnoses) == 1 for diagnoses in found.values())
     assert found["unknown-attr"] == [("MaxPool", "unknown-attr", "2.4 to 2.22")]
     assert found["no-kernel-graph"] == [("Range", "no-kernel", "2.18 to 2.22")]
 
 
 @given(st.data())
-def test_any_splice_of_errors_names_only_known_releases(errors, data):
+def test_any_splice_of_errors_names_only_ops_that_it_holds(errors, data):
     pieces = data.draw(
         st.lists(st.tuples(st.sampled_from(errors), st.integers(0, 300), st.integers(0, 200)), max_size=4)
     )
-    for found in explain("".join(error[start : start + size] for error, start, size in pieces)):
-        assert found.message
-        assert set(found.releases) <= set(releases.sources())
+    text = "\n".join(error[start : start + size] for error, start, size in pieces)
+    for found in explain(text):
+        assert found.op is None or (squash(found.op)[:2] in squash(text) and found.op in message(found))

@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import numpy as np
@@ -53,5 +54,14 @@ def test_links_lead_somewhere(page):
         )
 
 
-def test_the_table_of_rules_is_current():
-    assert opdoc("rules").stdout in (ROOT / "docs" / "diff.md").read_text("utf-8")
+@pytest.mark.parametrize(("command", "page"), [("diff", "diff"), ("check", "models"), ("explain", "errors")])
+def test_the_table_of_rules_is_current(command, page):
+    table = opdoc("rules", command).stdout
+    assert table in (ROOT / "docs" / f"{page}.md").read_text("utf-8")
+    assert set(table.splitlines()) < set(opdoc("rules").stdout.splitlines())
+
+
+def test_the_architecture_lists_the_linters_layers():
+    contracts = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["importlinter"]["contracts"]
+    rows = re.findall(r"(?m)^\| (`.*?) \|", (ROOT / "docs" / "architecture.md").read_text("utf-8"))
+    assert [row.replace("`", "").replace(",", " |") for row in rows] == contracts[0]["layers"]

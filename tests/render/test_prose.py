@@ -68,5 +68,8 @@ def test_the_shortcut_for_plain_text_changes_nothing(text):
 
 
 @given(markup)
-def test_any_docstring_splits(text):
-    assert set(docstrings.parse(text, ["a"]).parameters) <= {"a"}
+def test_a_docstring_keeps_each_text_with_its_part(text):
+    parsed = docstrings.parse(
+        f"Adds.\n\n{text}\n\nArgs:\n  a: A `Tensor`. First.\n  b: Second.\n", ["a", "b"]
+    )
+    assert (parsed.summary, parsed.parameters) == ("Adds.", {"a": "First.", "b": "Second."})

@@ -97,6 +97,10 @@ def test_a_bad_query_says_what_is_valid(index, query, message):
 
 
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=6), max_size=7).map(" ".join))
-def test_any_query_gives_distinct_ops_or_a_message(index, query):
+def test_any_query_gives_a_message_or_ops_that_a_filter_only_narrows(index, query):
     found, _ = answer(index, query)
-    assert len(found) == len(set(found))
+    narrowed, _ = answer(index, f"is:stateful {query}")
+    if found:
+        assert set(narrowed) == set(found) & set(
+            names(index, "is:stateful") + names(index, "is:stateful is:test")
+        )

@@ -5,36 +5,65 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from opdoc.schema import dtypes, kernels
+from opdoc.schema.changes import Fact
 from opdoc.schema.kernels import Box
 from opdoc.schema.ops import Attr, Op
 from opdoc.schema.rules import RuleSet
 
-rule = RuleSet("kernel")
+rule = RuleSet[Fact]("kernel")
+_ByCombination = dict[tuple[Box, ...], dict[str, list[Box]]]
+
+
+class Combinations(NamedTuple):
+    """Without boxes: all that the device had, or has."""
+
+    attrs: tuple[Attr, ...]
+    boxes: tuple[Box, ...]
 
 
 class Shift(NamedTuple):
     """What was lost and gained, each with the devices on which it was."""
 
-    lost: dict[str, list[str]]
-    gained: dict[str, list[str]]
+    lost: list[Fact]
+    gained: list[Fact]
 
 
 def shift(old: Op, new: Op, devices: Collection[str]) -> Shift:
-    found = Shift(defaultdict(list), defaultdict(list))
     if old.kernels == new.kernels and [a.allowed for a in old.attrs] == [a.allowed for a in new.attrs]:
-        return found
+        return Shift([], [])
     constrained = {name for op in (old, new) for kernel in op.kernels or () for name in kernel.constraints}
     axes = [a for a in new.attrs if a.name in constrained and (a.item_type == "type" or a.allowed)]
+    lost: _ByCombination = defaultdict(dict)
+    gained: _ByCombination = defaultdict(dict)
     for device in devices:
         if not (kernels.usable(old, device) or kernels.usable(new, device)):
             continue
         before, after = _boxes(old, device, axes), _boxes(new, device, axes)
         if before == after:
             continue
-        for texts, these, those, op in ((found.lost, before, after, old), (found.gained, after, before, new)):
+        for found, these, those, op in ((lost, before, after, old), (gained, after, before, new)):
             if difference := _existing(kernels.subtract(these, those), op, axes):
-                texts[kernels.describe(axes, difference) if those else ""].append(device)
-    return found
+                found[tuple(difference) if those else ()][device] = difference
+    return Shift(_facts(lost, axes), _facts(gained, axes))
+
+
+def _facts(found: _ByCombination, axes: list[Attr]) -> list[Fact]:
+    facts = []
+    for boxes, by_device in found.items():
+        every = [box for on_device in by_device.values() for box in on_device]
+        values = {attr: frozenset().union(*(box[at] for box in every)) for at, attr in enumerate(axes)}
+        narrower = [attr for attr in axes if values[attr] != kernels.allowed(attr)] or axes
+        named = dtypes.ordered(d for attr in narrower if attr.item_type == "type" for d in values[attr])
+        attr = narrower[0].name if narrower else None
+        facts.append(
+            Fact(
+                attr=attr,
+                dtypes=named,
+                devices=tuple(map(str, by_device)),
+                value=Combinations(tuple(axes), boxes),
+            )
+        )
+    return facts
 
 
 def _boxes(op: Op, device: str, axes: list[Attr]) -> list[Box]:
@@ -47,7 +76,7 @@ def _boxes(op: Op, device: str, axes: list[Attr]) -> list[Box]:
             limits[axis.name] = limit & kernels.allowed(own)
         else:
             limits[axis.name] = frozenset([axis.default]) if isinstance(axis.default, str) else limit
-    return kernels.boxes_within(op, device, limits)
+    return kernels.boxes(kernels.usable(op, device), limits)
 
 
 def _existing(boxes: list[Box], op: Op, axes: list[Attr]) -> list[Box]:
@@ -67,18 +96,12 @@ def _existing(boxes: list[Box], op: Op, axes: list[Attr]) -> list[Box]:
 
 
 @rule("kernel-removed", "breaking")
-def kernel_removed(found: Shift) -> Iterator[str]:
+def kernel_removed(found: Shift) -> Iterator[Fact]:
     """A combination that the definition still allows has lost its kernel on a device."""
-    return _sentences(found.lost, "lost its {} kernel", "lost all its {} kernels")
+    yield from found.lost
 
 
 @rule("kernel-added", "info")
-def kernel_added(found: Shift) -> Iterator[str]:
+def kernel_added(found: Shift) -> Iterator[Fact]:
     """An allowed combination has gained a kernel on a device."""
-    return _sentences(found.gained, "gained the {} kernel", "gained its first {} kernel")
-
-
-def _sentences(found: dict[str, list[str]], some: str, every: str) -> Iterator[str]:
-    for combination, devices in found.items():
-        words = (some if combination else every).format(" and ".join(devices))
-        yield f"{words} for {combination}" if combination else words
+    yield from found.gained

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from opdoc.catalog import protos
-from opdoc.examples.write.cookbook import Reference
+from opdoc.examples.write.cookbook import NotCoveredError, Reference, covers
 from opdoc.runtime.results import Result
 from opdoc.schema.ops import Arg, Op
 from opdoc.worker import arrays
@@ -90,17 +90,26 @@ def informative(run: Run) -> bool:
     return finite and any(any(array.flat) for array in values)
 
 
-def reference(op: Op, run: Run, function: Reference, variables: Mapping[str, Any]) -> str | None:
-    """`variables` are the values before the run of the inputs that are variables."""
+def reference(
+    op: Op, run: Run, function: Reference, variables: Mapping[str, Any], assumed: Mapping[str, Any] | None
+) -> str | None:
+    """`variables` are the values before the run of the inputs that are variables.
+
+    Raises `NotCoveredError` if the reference ignores an attr that differs from what it `assumed`.
+    """
     attrs = attr_values(op, run)
     known = (
         attrs | by_name(op.inputs, run.inputs, attrs) | {name: np.array(v) for name, v in variables.items()}
     )
+    parameters = inspect.signature(function).parameters
+    for attr in op.attrs if assumed is not None else ():
+        if assumed is not None and attr.name not in parameters and attr.role != "inferred":
+            covers(np.array_equal(attrs[attr.name], assumed.get(attr.name, attr.default)))
     try:
-        parameters = inspect.signature(function).parameters
         with np.errstate(all="ignore"):
             expected = function(**{name: known[name] for name in parameters if name in known})
     except Exception as error:  # A reference is the user's code, or ours on another release.
+        covers(assumed is None and not isinstance(error, NotCoveredError))
         return f"the NumPy reference raised {type(error).__name__}: {error}"
     # An op without outputs is judged by its variables.
     found = [value(tensor) for tensor in run.outputs or run.variables]

@@ -139,4 +139,4 @@ def _prelude(installation: Installation, op: Op) -> str:
             return f"{op.library} = tf.load_op_library({literal('./' + Path(path).name)})"
     imports = [f"import {name}" for name in installation.imports if name.split(".")[0] == op.library]
     package, _, name = module.rpartition(".")
-    return "\n".join(imports + [f"from {package} import {name}"] * bool(package))
+    return "\n".join([*imports, f"from {package} import {name}"] if package else imports)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from opdoc.base.files import MEGABYTE
 from opdoc.examples.measure.checks import Run, Tensor
 from opdoc.examples.measure.settings import Settings
+from opdoc.schema.devices import CPU, GPU, Device
 from opdoc.sources.live import Installation
 from opdoc.sources.process import Worker, WorkerLostError, WorkerRaisedError
 
@@ -41,7 +42,7 @@ class Sandbox:
     def _started(self) -> Worker:
         if not (self._stopped or (self._worker and self._worker.alive)):
             self._worker = self._installation.start_worker(
-                use_gpu=self._device.kind == "GPU", scratch=self._scratch
+                use_gpu=self._device.kind == GPU, scratch=self._scratch
             )
             if not self._stopped:
                 self._installation.load_into(self._worker)
@@ -53,8 +54,8 @@ class Sandbox:
         self._started().call("run.snippets.gpus")  # Loads what snippets need, outside their time limit.
 
     def require_device(self) -> None:
-        cpus = [f"CPU:{number}" for number in range(self._device.logical_cpus)]
-        available = cpus + (self._started().call("run.snippets.gpus") if self._device.kind == "GPU" else [])
+        cpus = [str(Device(CPU, number)) for number in range(self._device.logical_cpus)]
+        available = cpus + (self._started().call("run.snippets.gpus") if self._device.kind == GPU else [])
         if self._device.task or str(self._device) not in available:
             raise self._device.missing(available)
 

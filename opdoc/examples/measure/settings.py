@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from opdoc.schema import limits
 from opdoc.schema.devices import Device
 
 
@@ -11,5 +12,5 @@ class Settings(NamedTuple):
     dtypes: bool = False
     xla: bool = False
     recipes: tuple[Path, ...] = ()
-    seconds: float = 30
-    megabytes: int = 8192
+    seconds: float = limits.SECONDS
+    megabytes: int = limits.MEGABYTES

@@ -5,14 +5,17 @@ from collections.abc import Iterator, Mapping
 
 from msgspec.structs import replace
 
+from opdoc.catalog.ability import can_run
 from opdoc.examples.measure import checks
 from opdoc.examples.measure.sandbox import LOST, Outcome
 from opdoc.examples.measure.verify import Verifier, types_of
 from opdoc.examples.write.call import Call
 from opdoc.examples.write.snippet import lines, literal
 from opdoc.schema import dtypes, kernels
+from opdoc.schema.devices import CPU, GPU, DeviceType
 from opdoc.schema.examples import Discrepancy, DiscrepancyKind, Example
 from opdoc.schema.ops import Op
+from opdoc.signature.combinations import listing
 
 Types = dict[str, str]
 _MAX_ATTEMPTS = 6
@@ -37,7 +40,7 @@ def registration_faults(verifier: Verifier, op: Op, call: Call | None) -> Iterat
     faults: list[tuple[DiscrepancyKind, dict[str, tuple[str, ...]], re.Pattern[str]]] = [
         (
             "no-kernel",
-            kernels.unserved(op, "CPU"),
+            can_run(op, CPU).unserved,
             _NO_KERNEL,
         ),
         ("forbidden-kernel", kernels.forbidden(op), _NOT_ALLOWED),
@@ -45,7 +48,7 @@ def registration_faults(verifier: Verifier, op: Op, call: Call | None) -> Iterat
     for kind, found, symptom in faults:
         if not found:
             continue
-        message = kernels.listing(found)
+        message = listing(found)
         name, values = next(iter(found.items()))
         if call and not call.is_compiled and not getattr(op.attr(name), "is_list", False):
             code = verifier.code(op, call.with_types({name: values[0]}).show().script())
@@ -55,7 +58,7 @@ def registration_faults(verifier: Verifier, op: Op, call: Call | None) -> Iterat
                 continue
         code = verifier.code(
             op,
-            _registry_listing(op, name, ("CPU",) if kind == "no-kernel" else ("CPU", "GPU")),
+            _registry_listing(op, name, (CPU,) if kind == "no-kernel" else (CPU, GPU)),
         )
         outcome = verifier.sandbox.run(code)
         if not outcome.error:
@@ -63,13 +66,14 @@ def registration_faults(verifier: Verifier, op: Op, call: Call | None) -> Iterat
 
 
 def _registry_listing(op: Op, attr: str, devices: tuple[str, ...]) -> str:
+    names = [str(device) for device in (*devices, DeviceType.DEFAULT)]
     return f"""
         from tensorflow.python.framework import kernels
         print("kernels for:", sorted({{
             tf.as_dtype(dtype).name
             for kernel in kernels.get_registered_kernels_for_op({literal(op.name)}).kernel
             for limit in kernel.constraint
-            if kernel.device_type in {literal([*devices, "DEFAULT"])} and limit.name == {literal(attr)}
+            if kernel.device_type in {literal(names)} and limit.name == {literal(attr)}
             for dtype in limit.allowed_values.list.type
         }}))
     """
@@ -88,7 +92,8 @@ def with_every_dtype(verifier: Verifier, call: Call, example: Example) -> Exampl
             code = verifier.code(op, call.with_types(changes).show().script())
             outcome = verifier.sandbox.run(code, watch=op.name)
             if any(types_of(op, run) == types and not checks.signature(op, run) for run in outcome.runs):
-                ran += [types] * (not verifier.misplaced(outcome))
+                if not verifier.misplaced(outcome):
+                    ran.append(types)
                 break
             if not _is_the_kernels_fault(call, outcome):
                 break
@@ -127,7 +132,7 @@ def _combinations(op: Op, device: str, base: Types) -> Iterator[tuple[str, str, 
             for attr, values in zip(attrs, box, strict=True)
             if not attr.is_list
         }
-        for box in kernels.boxes(op, device)
+        for box in can_run(op, device).combinations
     ]
     for name in found[0] if found else ():
         for dtype in dtypes.ordered(dtype for box in found for dtype in box[name]):
@@ -165,8 +170,8 @@ def against_xla(verifier: Verifier, call: Call, example: Example) -> Example:
     if own.get("T", "float32") != "float32":
         variants.append((own | {"T": "float32"}, call.with_types({"T": "float32"})))
     for types, variant in variants:
-        devices = (verifier.device.kind, f"XLA_{verifier.device.kind}_JIT")
-        if not all(kernels.has_kernel(op, device, types) for device in devices):
+        devices = (verifier.device.kind, verifier.device.kind.compiled)
+        if not all(can_run(op, device, types) for device in devices):
             continue
         code = verifier.code(op, _side_by_side(variant), rounded=True)
         outcome = verifier.sandbox.run(code, keep=("plain", "compiled"))

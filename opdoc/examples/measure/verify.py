@@ -1,18 +1,21 @@
 """From a plan to a verdict: one observed run, its checks, and a plain replay in another process."""
 
+import contextlib
 import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
+from opdoc.catalog.ability import can_run
 from opdoc.examples.measure import checks
 from opdoc.examples.measure.checks import Run
 from opdoc.examples.measure.sandbox import Outcome, Sandbox
 from opdoc.examples.write import snippet
+from opdoc.examples.write.cookbook import NotCoveredError
 from opdoc.examples.write.plan import NO_RECIPE, Plan
 from opdoc.schema import kernels
-from opdoc.schema.devices import Device
+from opdoc.schema.devices import CPU, Device
 from opdoc.schema.examples import Check, Example
 from opdoc.schema.ops import Op
 
@@ -55,19 +58,18 @@ class Verifier(NamedTuple):
         if not (op.outputs or op.stateful or "session.run" in code):
             return replace(example, reason="run eagerly, a stateless op without outputs is pruned")
         if elsewhere := self.misplaced(outcome):
-            if self.device != Device() and not kernels.has_kernel(
-                op, self.device.kind, types_of(op, elsewhere)
-            ):
+            if self.device != Device() and not can_run(op, self.device.kind, types_of(op, elsewhere)):
                 reason = f"no {self.device.kind} kernel for the example's dtypes"
                 return Example(op.name, "skipped", str(self.device), reason=reason)
             return replace(example, reason=f"it ran on {elsewhere.device}")
         passed: list[Check] = []
         for check, objection in self._checks(plan, outcome):
-            if cause := objection():
-                return replace(example, checks=tuple(passed), reason=cause)
-            passed.append(check)
+            with contextlib.suppress(NotCoveredError):
+                if cause := objection():
+                    return replace(example, checks=tuple(passed), reason=cause)
+                passed.append(check)
         ran = tuple({str(types): types for types in (types_of(op, run) for run in outcome.runs)}.values())
-        if "jit_compile" in code and not kernels.usable(op, self.device.kind):
+        if "jit_compile" in code and not can_run(op, self.device.kind):
             return replace(example, status="verified", checks=tuple(passed), compiled=ran)
         return replace(example, status="verified", checks=tuple(passed), ran=ran)
 
@@ -86,7 +88,8 @@ class Verifier(NamedTuple):
 
         def numpy() -> str | None:
             assert plan.reference
-            return checks.reference(op, runs[-1], plan.reference, plan.call.variables() if plan.call else {})
+            variables = plan.call.variables() if plan.call else {}
+            return checks.reference(op, runs[-1], plan.reference, variables, plan.assumed)
 
         def cpu() -> str | None:
             other = self.sandbox.run(
@@ -101,7 +104,7 @@ class Verifier(NamedTuple):
         wanted: list[tuple[Check, Callable[[], str | None]]] = [("signature", signature)]
         if plan.reference:
             wanted.append(("numpy", numpy))
-        if self.device != Device() and kernels.has_kernel(op, "CPU", types_of(op, runs[-1])):
+        if self.device != Device() and can_run(op, CPU, types_of(op, runs[-1])):
             wanted.append(("cpu", cpu))
         return wanted
 

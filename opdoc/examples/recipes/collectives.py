@@ -71,13 +71,13 @@ def with_communicator(op: Op) -> str:
 
 @recipe("CollectiveBcastSend CollectiveBcastRecv CollectiveBcastSendV2 CollectiveBcastRecvV2")
 def broadcast(op: Op) -> str:
-    version = "V2" * op.name.endswith("V2")
+    version = "V2" if op.name.endswith("V2") else ""
     sender, receiver = (0, 1) if "Send" in op.name else (1, 0)
     return _on_two_cpus(f"""
         group = dict(group_size=2, group_key=1, instance_key=1)
         with tf.device("/CPU:{sender}"):
             sent = tf.raw_ops.CollectiveBcastSend{version}(
-                input=[1.0, 2.0], {"shape=[2], " * (not version)}**group)
+                input=[1.0, 2.0], {"" if version else "shape=[2], "}**group)
         with tf.device("/CPU:{receiver}"):
             received = tf.raw_ops.CollectiveBcastRecv{version}(T=tf.float32, shape=[2], **group)
         print("received:", session.run([sent, received])[1])

@@ -82,7 +82,7 @@ def tf_records(op: Op) -> Call:
     return dataset_call(op, dtype="string", byte_offsets=21, **_FILE).after(
         scratch_path("words.tfrecord"),
         'with tf.io.TFRecordWriter(path) as writer:\n    writer.write(b"first")\n    writer.write(b"second")',
-        "# The offset skips the first record." * (op.name == "TFRecordDatasetV2"),
+        "# The offset skips the first record." if op.name == "TFRecordDatasetV2" else "",
     )
 
 
@@ -197,7 +197,7 @@ def snapshot(op: Op) -> Call:
         reader_func=Code("reader"),
         shard_func=Code("shard"),
         shown=lines(ELEMENTS, 'print("files:", len(glob.glob(path + "/**/*.snapshot", recursive=True)))'),
-    ).after(_FOLDER, *[_SHARD, _READER] * bool(op.attr("reader_func")))
+    ).after(_FOLDER, *([_SHARD, _READER] if op.attr("reader_func") else []))
 
 
 @recipe("SnapshotChunkDataset")

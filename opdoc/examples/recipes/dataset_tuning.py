@@ -64,7 +64,7 @@ for _names, (_comment, _arguments) in _UNSEEN.items():
 
 @recipe(also_experimental("ThreadPoolDataset ThreadPoolHandle"))
 def thread_pool(op: Op) -> str:
-    prefix = "Experimental" * op.name.startswith("Experimental")
+    prefix = "Experimental" if op.name.startswith("Experimental") else ""
     return lines(
         f'pool = tf.raw_ops.{prefix}ThreadPoolHandle(num_threads=2, display_name="pool", '
         f'shared_name="{op.name}")',
@@ -119,7 +119,7 @@ def get_options(op: Op) -> Call:
 
 def _measured(op: Op, maker: str = "") -> str:
     """A pipeline that reports to an aggregator, made of the ops of the same generation as `op`."""
-    raw = "tf.raw_ops." + "Experimental" * op.name.startswith("Experimental")
+    raw = "tf.raw_ops.Experimental" if op.name.startswith("Experimental") else "tf.raw_ops."
     measure = "Latency" if "Latency" in op.name else "BytesProduced"
     return lines(
         f'stats = {raw}{maker or "StatsAggregatorHandle"}(shared_name="{op.name}")',
@@ -139,14 +139,14 @@ _DRAIN = "list(tf.data.experimental.from_variant(handle, tf.TensorSpec([], tf.in
     also_experimental("StatsAggregatorHandle StatsAggregatorSummary"),
 )
 def statistics(op: Op) -> str:
-    prefix = "Experimental" * op.name.startswith("Experimental")
+    prefix = "Experimental" if op.name.startswith("Experimental") else ""
     return lines(
         _measured(op),
         _DRAIN,
         f"summary = tf.raw_ops.{prefix}StatsAggregatorSummary(iterator=stats)",
         "value = tf.compat.v1.Summary.FromString(summary.numpy()).value[0]",
         'print(value.tag, "elements:", value.histo.num'
-        + ', "bytes:", value.histo.sum' * ("Latency" not in op.name)
+        + (', "bytes:", value.histo.sum' if "Latency" not in op.name else "")
         + ")",
     )
 

@@ -31,7 +31,7 @@ calls(
         "Zeta": dict(x=[2.0, 3.0, 2.0], q=[1.0, 1.0, 2.0]),
         "Add AddV2 Sub Mul SquaredDifference": dict(x=[1.0, 5.0, 9.0], y=[4.0, 3.0, 2.0]),
         "Maximum Minimum": dict(x=[1.0, 5.0, 9.0], y=[4.0, 3.0, 7.0]),
-        "AddN": dict(inputs=[[1.0, 2.0], [10.0, 20.0], [100.0, 200.0]]),
+        "AddN AccumulateNV2": dict(inputs=[[1.0, 2.0], [10.0, 20.0], [100.0, 200.0]], shape=[2]),
         "Div RealDiv": dict(x=[6.0, 7.0, -7.0], y=[3.0, 2.0, 4.0]),
         "FloorDiv FloorMod Mod TruncateDiv TruncateMod": dict(x=[7, -7, 7, 6], y=[3, 3, -3, 3]),
         "DivNoNan": dict(x=[6.0, 1.0, 5.0], y=[3.0, 0.0, 2.0]),

@@ -23,7 +23,7 @@ def _twice(statement: str) -> str:
 
 @recipe("AnonymousIterator AnonymousIteratorV2 AnonymousIteratorV3 Iterator IteratorV2")
 def made(op: Op) -> str:
-    name = f'shared_name="{op.name}", container="", ' * bool(op.attr("shared_name"))
+    name = f'shared_name="{op.name}", container="", ' if op.attr("shared_name") else ""
     outputs = "iterator" + ", deleter" * (len(op.outputs) == 2)
     return lines(_SPEC, _DATASET, f"{outputs} = tf.raw_ops.{op.name}({name}**spec)", _START, _twice(_next()))
 
@@ -158,7 +158,8 @@ def multi_device(op: Op) -> str:
             print("shard", shard, "gets", element.numpy())
         """,
         "tf.raw_ops.DeleteMultiDeviceIterator(multi_device_iterator=iterator, iterators=[], deleter=deleter)"
-        * deletes,
+        if deletes
+        else "",
     )
 
 

@@ -15,11 +15,11 @@ def _both(names: str) -> str:
 
 def _queue(op: Op, verb: str, arguments: str = "") -> str:
     listed = ", ".join(filter(None, ["handle=queue", arguments]))
-    return f"tf.raw_ops.Queue{verb}{'V2' * (not op.uses_refs)}({listed})"
+    return f"tf.raw_ops.Queue{verb}{'' if op.uses_refs else 'V2'}({listed})"
 
 
 def _fifo(op: Op) -> str:
-    return f"queue = tf.raw_ops.FIFOQueue{'V2' * (not op.uses_refs)}({_INTS}, shapes=[[]])"
+    return f"queue = tf.raw_ops.FIFOQueue{'' if op.uses_refs else 'V2'}({_INTS}, shapes=[[]])"
 
 
 def _put(op: Op, values: str = "[10, 20, 30]") -> str:
@@ -142,7 +142,7 @@ _ACCUMULATOR_VERBS = ("ApplyGradient", "NumAccumulated", "SetGlobalStep", "TakeG
 )
 def accumulator(op: Op) -> str:
     steps = Steps(op.uses_refs)
-    raw = "tf.raw_ops." + "Resource" * (not steps.graph)
+    raw = "tf.raw_ops." if steps.graph else "tf.raw_ops.Resource"
     drop = (
         steps.do(f"{raw}AccumulatorSetGlobalStep(handle=handle, new_global_step=1)") + "  # Step 0 is stale."
     )

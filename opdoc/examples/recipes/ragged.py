@@ -16,7 +16,9 @@ ENCODE = (
 
 
 def _as_rows(call: Call) -> Call:
-    names = {"splits" in arg.name: arg.name + "[0]" * (arg.arity != "one") for arg in call.op.outputs}
+    names = {
+        "splits" in arg.name: arg.name + ("[0]" if arg.arity != "one" else "") for arg in call.op.outputs
+    }
     return call.show(f"print(tf.RaggedTensor.from_row_splits({names[False]}, {names[True]}).to_list())")
 
 

@@ -31,7 +31,7 @@ def _steps(op: Op) -> Steps:
 
 
 def _raw(op: Op, name: str, arguments: str = "") -> str:
-    return f"tf.raw_ops.{name}{'V2' * (not op.uses_refs)}({arguments})"
+    return f"tf.raw_ops.{name}{'' if op.uses_refs else 'V2'}({arguments})"
 
 
 def _queue(op: Op, work: str) -> str:

@@ -55,7 +55,7 @@ def lstm(op: Op) -> str:
         return lines(forward, _printed("cs", "h"))
     return lines(
         forward,
-        f"grads = tf.raw_ops.{op.name}(**cell, {_GATES}, {'h=h, ' * (not one_step)}"
+        f"grads = tf.raw_ops.{op.name}(**cell, {_GATES}, {'' if one_step else 'h=h, '}"
         "cs_grad=tf.zeros_like(cs), h_grad=tf.ones_like(h), use_peephole=False)",
         _printed("cs_prev_grad", "dicfo" if one_step else "x_grad", of="grads."),
     )
@@ -64,7 +64,7 @@ def lstm(op: Op) -> str:
 @recipe("CudnnRNN CudnnRNNV2 CudnnRNNV3 CudnnRNNBackprop CudnnRNNBackpropV2 CudnnRNNBackpropV3")
 def cudnn(op: Op) -> str:
     forward = lines(
-        _CUDNN.format(", sequence_lengths=[2]" * op.name.endswith("V3")),
+        _CUDNN.format(", sequence_lengths=[2]" if op.name.endswith("V3") else ""),
         f"result = tf.raw_ops.{op.name.replace('Backprop', '')}(**rnn)",
     )
     if "Backprop" not in op.name:

@@ -14,7 +14,7 @@ _PAIRS = 'keys=["ant", "bee"], values=[6, 4]'
 def _raw(op: Op, name: str, arguments: str = "") -> str:
     """A call on the table, in the generation of `op`."""
     listed = ", ".join(filter(None, ["table_handle=table", arguments]))
-    return f"tf.raw_ops.{name}{'V2' * (not op.uses_refs)}({listed})"
+    return f"tf.raw_ops.{name}{'' if op.uses_refs else 'V2'}({listed})"
 
 
 def _found(op: Op, default: str = "-1", label: str = "ant, bee, cat") -> str:
@@ -23,7 +23,7 @@ def _found(op: Op, default: str = "-1", label: str = "ant, bee, cat") -> str:
 
 
 def _empty(op: Op, kind: str, types: str = _TYPES) -> str:
-    return f"table = tf.raw_ops.{'Anonymous' * (not op.uses_refs)}{kind}({types})"
+    return f"table = tf.raw_ops.{'' if op.uses_refs else 'Anonymous'}{kind}({types})"
 
 
 def _filled(op: Op) -> str:

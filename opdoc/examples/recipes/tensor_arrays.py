@@ -28,9 +28,9 @@ def _script(op: Op, *body: str, result: str = "value", dtype: str = "int32") -> 
     made = f"tf.raw_ops.TensorArray{version}(size=3, dtype=tf.{dtype})"
     steps = _STEPS[version]
     return steps.script(
-        f"handle, flow = {made}" + ", 0.0" * steps.graph,
+        f"handle, flow = {made}" + (", 0.0" if steps.graph else ""),
         *body,
-        f"print({steps.value(result)})" * bool(result),
+        f"print({steps.value(result)})" if result else "",
     )
 
 
@@ -116,7 +116,7 @@ def gradients(op: Op) -> str:
         op,
         f"flow = {_raw(op, 'Write', 'index=0, value=1.0')}",
         f"{outputs} = tf.raw_ops.{op.name}(handle=handle, flow_in=flow, "
-        f'{"shape_to_prepend=[2], " * has_shape}source="loss")',
+        f'{"shape_to_prepend=[2], " if has_shape else ""}source="loss")',
         f"# Writes to one index add up.\nfor grad in {values}:\n"
         f"    flow = {_raw(op, 'Write', 'index=0, value=grad', 'grads')}",
         f"value = {_raw(op, 'Read', 'index=0, dtype=tf.float32', 'grads')}",
@@ -135,14 +135,17 @@ def stack(op: Op) -> str:
                 tf.raw_ops.StackPushV2(handle=stack, elem=elem)
             print(tf.raw_ops.StackPopV2(handle=stack, elem_type=tf.int32).numpy())
             """,
-            """
+            (
+                """
             tf.raw_ops.StackCloseV2(handle=stack)
             try:
                 tf.raw_ops.StackPopV2(handle=stack, elem_type=tf.int32)
             except tf.errors.InvalidArgumentError:
                 print("the stack is closed")
             """
-            * closes,
+                if closes
+                else ""
+            ),
         )
     return in_graph(
         """

@@ -62,7 +62,7 @@ _BINARY: dict[str, Callable[[Any, Any], Any]] = {
     "BitwiseAnd LogicalAnd": np.bitwise_and,
     "BitwiseOr LogicalOr": np.bitwise_or,
     "BitwiseXor": np.bitwise_xor,
-    "Div RealDiv": np.divide,
+    "Div RealDiv": lambda x, y: np.trunc(x / y) if x.dtype.kind in "iu" else x / y,
     "Equal": np.equal,
     "FloorDiv": np.floor_divide,
     "FloorMod": np.mod,

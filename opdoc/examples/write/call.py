@@ -11,7 +11,6 @@ from opdoc.examples.write.snippet import Code, in_graph, lines, literal, produce
 from opdoc.schema import dtypes
 from opdoc.schema.ops import Arg, Attr, Op
 
-_VARIABLE_CATEGORIES = ("resource_variable", "state", "training")
 _INLINE_WIDTH = 40
 
 
@@ -82,13 +81,12 @@ class Call:
 
     def variables(self) -> dict[str, Any]:
         """The inputs that become variables, with their first values."""
-        takes_variables = self.op.category in _VARIABLE_CATEGORIES
         return {
             arg.name: value
             for arg in self.op.inputs
             if not isinstance(value := self.arguments[arg.name], Code)
             and arg.arity == "one"
-            and (arg.ref or (arg.dtype == "resource" and takes_variables))
+            and (arg.ref or (arg.dtype == "resource" and self.op.takes_variables))
         }
 
     def __format__(self, spec: str) -> str:
@@ -114,20 +112,15 @@ class Call:
             expression = f"tf.function(lambda: {expression}, jit_compile=True)()"
         if self.needs_graph:
             expression = f"session.run({expression})"
-            definitions += ["session.run(tf.compat.v1.global_variables_initializer())"] * bool(variables)
+            if variables:
+                definitions.append("session.run(tf.compat.v1.global_variables_initializer())")
         silent = not outputs or (updates and variables and self.shown is None)
-        body = [
-            *definitions,
-            *(state("before") if updates else []),
-            expression if silent else _assignment(outputs, expression),
-            *(
-                [self.shown]
-                if self.shown is not None
-                else state("after")
-                if silent
-                else self._prints(outputs, seen)
-            ),
-        ]
+        body = [*definitions, *(state("before") if updates else [])]
+        body.append(expression if silent else _assignment(outputs, expression))
+        if self.shown is not None:
+            body.append(self.shown)
+        else:
+            body += state("after") if silent else self._prints(outputs, seen)
         return in_graph(body, producer=producer_for(self.op)) if self.needs_graph else lines(body)
 
     def _prints(self, names: list[str], seen: Mapping[str, Any]) -> Iterator[str]:
@@ -143,7 +136,7 @@ class Call:
             elif len(names) == 1:
                 value = name
             else:
-                value = name + numpy + ', sep="\\n"' * ((rank or 0) > 1)
+                value = f'{name}{numpy}, sep="\\n"' if (rank or 0) > 1 else name + numpy
             yield f"print({value})" if len(names) == 1 else f'print("{arg.name}:", {value})'
 
     def parts(self) -> tuple[list[str], str]:
@@ -179,11 +172,10 @@ class Call:
         texts = {}
         for arg in op.inputs:
             is_handle = arg.name in named and arg.dtype == "resource" and arg.name in self.variables()
-            texts[arg.name] = (
-                named[arg.name] + ".handle" * is_handle
-                if arg.name in named
-                else self._input(arg, arguments[arg.name])
-            )
+            if is_handle:
+                texts[arg.name] = f"{named[arg.name]}.handle"
+            else:
+                texts[arg.name] = named.get(arg.name) or self._input(arg, arguments[arg.name])
         for attr in op.attrs:
             if attr.name in arguments and attr.role != "inferred":
                 texts[attr.name] = _attr(attr, arguments[attr.name])
@@ -231,7 +223,7 @@ def _assignment(names: list[str], expression: str) -> str:
 
 
 def _identifier(name: str, taken: Collection[str] = ()) -> str:
-    return name + "_" * (keyword.iskeyword(name) or name in ("tf", "np", "session", "print", *taken))
+    return f"{name}_" if keyword.iskeyword(name) or name in ("tf", "np", "session", "print", *taken) else name
 
 
 def _typed(value: Any, dtype: str) -> str:

@@ -20,6 +20,16 @@ class Skip(NamedTuple):
     reason: str
 
 
+class NotCoveredError(Exception):
+    """A reference says nothing about such a call."""
+
+
+def covers(condition: object) -> None:
+    """In a reference: the call is judged only if this holds."""
+    if not condition:
+        raise NotCoveredError
+
+
 # A recipe gives a call, the body of a snippet, or the reason that there is none.
 Recipe = Callable[[Op], Call | str | Skip]
 # A reference takes inputs and attrs by their names in the definition, and gives the outputs.
@@ -32,6 +42,14 @@ class Cookbook:
     recipes: dict[str, Recipe] = field(default_factory=dict)
     references: dict[str, Reference] = field(default_factory=dict)
     from_users: set[str] = field(default_factory=set)
+
+    def assumed(self, op: Op) -> dict[str, Any] | None:
+        """Where a user's recipe meets opdoc's reference: the arguments that the reference was written for."""
+        own = _built_in()
+        if op.name not in self.from_users or self.references.get(op.name) is not own.references.get(op.name):
+            return None
+        call = own.recipes[op.name](op) if op.name in own.recipes else None
+        return call.given if isinstance(call, Call) else {}
 
 
 _filling = Cookbook()

@@ -1,12 +1,13 @@
 """For one op and device: the snippet to try, or the reason that there is none."""
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
+from opdoc.catalog.ability import can_run, devices_for
 from opdoc.examples.write import synthesis
 from opdoc.examples.write.call import Call
 from opdoc.examples.write.cookbook import Cookbook, Reference, Skip
-from opdoc.schema import kernels
-from opdoc.schema.devices import Device
+from opdoc.schema.devices import CPU, GPU, TPUS, Device
 from opdoc.schema.examples import Example
 from opdoc.schema.ops import Op
 
@@ -14,13 +15,17 @@ NO_RECIPE = "no recipe yet"
 
 
 class Plan(NamedTuple):
-    """`call` is set if the body follows from one. `guessed` means that no recipe gave its values."""
+    """`call` is set if the body follows from one. `guessed` means that no recipe gave its values.
+
+    `assumed` is set if the reference was written for another call, and has that call's arguments.
+    """
 
     op: Op
     body: str
     call: Call | None
     guessed: bool
     reference: Reference | None
+    assumed: Mapping[str, Any] | None = None
 
 
 def plan(op: Op, device: Device, book: Cookbook) -> Plan | Example:
@@ -46,17 +51,18 @@ def plan(op: Op, device: Device, book: Cookbook) -> Plan | Example:
         return skipped(obstacle)
     if not isinstance(body, str):
         return skipped(NO_RECIPE)
-    return Plan(op, body, made if isinstance(made, Call) else None, not recipe, book.references.get(op.name))
+    call = made if isinstance(made, Call) else None
+    return Plan(op, body, call, not recipe, book.references.get(op.name), book.assumed(op))
 
 
 def _obstacle(op: Op, device: Device, compiled: bool) -> str | None:
-    served = kernels.devices(op)
-    if f"XLA_{device.kind}_JIT" in served if compiled else device.kind in served:
+    if can_run(op, device.kind.compiled if compiled else device.kind):
         return None
-    if op.category == "tpu" or (served and all(name.startswith("TPU") for name in served)):
+    served = devices_for(op)
+    if op.category == "tpu" or (served and all(name in TPUS for name in served)):
         return "TPU only"
     if not served:
         return "no kernel on any device"
-    if "CPU" in served:
+    if CPU in served:
         return "no GPU kernel"
-    return "GPU only" if "GPU" in served else "XLA only"
+    return "GPU only" if GPU in served else "XLA only"

@@ -5,8 +5,9 @@ import re
 import textwrap
 from collections.abc import Iterable
 
-from opdoc.schema.devices import Device
+from opdoc.schema.devices import CPU, Device
 from opdoc.schema.ops import Op
+from opdoc.worker.run import legacy
 
 WIDTH = 88
 _GRAPH = "tf.Graph().as_default()"
@@ -93,8 +94,7 @@ def lines(*parts: str | Iterable[str]) -> str:
 
 def in_graph(*body: str | Iterable[str], producer: int | None = None) -> str:
     """The body inside a graph with a `session`. `producer` makes it a graph of that older version."""
-    version = f'tf.import_graph_def(tf.compat.v1.GraphDef(versions={{"producer": {producer}}}))'
-    block = lines(version if producer is not None else "", *body)
+    block = lines("" if producer is None else legacy.statement(producer), *body)
     return f"with {_GRAPH}, tf.compat.v1.Session() as session:\n" + textwrap.indent(block, "    ")
 
 
@@ -108,7 +108,7 @@ def complete(body: str, device: Device = Device(), *, rounded: bool = False) -> 
     body = lines(body)
     imports = re.findall(r"(?m)^ *((?:import|from) .*)\n", body)
     body = re.sub(r"(?m)^ *(?:import|from) .*\n", "", body)
-    body = lines(_ROUNDING * (rounded and "set_printoptions" not in body), _placed(body, device))
+    body = lines(_ROUNDING if rounded and "set_printoptions" not in body else "", _placed(body, device))
     used = [line for name, line in _IMPORTS.items() if re.search(rf"(?<![\w.]){re.escape(name)}\.", body)]
     body = "\n".join(map(fitted, body.split("\n")))
     # An interactive Python needs an empty line to end a block.
@@ -123,7 +123,7 @@ def _placed(body: str, device: Device) -> str:
     placed = body.replace(_GRAPH, f"{_GRAPH}, {scope}")
     if placed == body:
         placed = f"with {scope}:\n{textwrap.indent(body, '    ')}"
-    if device.kind != "CPU":
+    if device.kind != CPU:
         return placed
     sessions = f'Session(config=tf.compat.v1.ConfigProto(device_count={{"CPU": {device.logical_cpus}}}))'
     placed = placed.replace("Session()", sessions)

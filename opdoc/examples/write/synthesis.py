@@ -4,8 +4,10 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from opdoc.catalog.ability import can_run
 from opdoc.examples.write.snippet import Code
 from opdoc.schema import dtypes, kernels
+from opdoc.schema.devices import CPU
 from opdoc.schema.ops import Arg, Attr, Op
 
 _PREFERRED = ("float32", "int32", "int64", "string", "bool", "float64", "complex64", *dtypes.ALL)
@@ -93,7 +95,7 @@ def _dtype(op: Op, attr: Attr, arguments: dict[str, Any]) -> str:
             return natural
     allowed = [dtype for dtype in (attr.default, *_PREFERRED) if dtype in kernels.allowed(attr)]
     known = {name: value for name, value in arguments.items() if op.attr(name) and isinstance(value, str)}
-    served = [dtype for dtype in allowed if kernels.has_kernel(op, "CPU", {**known, attr.name: str(dtype)})]
+    served = [dtype for dtype in allowed if can_run(op, CPU, {**known, attr.name: str(dtype)})]
     if not allowed:
         raise NoSynthesisError(f"{attr.name} allows no dtype")
     return str((served or allowed)[0])

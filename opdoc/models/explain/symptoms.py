@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from opdoc.catalog import releases
 from opdoc.catalog.lookup import squash
 from opdoc.schema import dtypes
+from opdoc.schema.devices import COMPILED, CPU
 from opdoc.schema.ops import Value
 
 Cause = Literal[
@@ -37,7 +38,7 @@ class Symptom(NamedTuple):
     cause: Cause
     op: str | None
     attrs: tuple[tuple[str, Value], ...] = ()
-    device: str = "CPU"
+    device: str = CPU
 
 
 def _loose(pattern: str) -> re.Pattern[str]:
@@ -45,7 +46,7 @@ def _loose(pattern: str) -> re.Pattern[str]:
     parts = []
     for part in re.findall(r"\{\w+\}|\S", pattern):
         if len(part) > 1:
-            parts.append(rf"(?P<{part[1:-1]}>(?:[\w>./-] ?){{1,200}}{'?' * (not pattern.endswith(part))})")
+            parts.append(rf"(?P<{part[1:-1]}>(?:[\w>./-] ?){{1,200}}{'' if pattern.endswith(part) else '?'})")
         else:
             parts.append(".{0,300}?" if part == "…" else re.escape(part))
     return re.compile(" ?".join(parts))
@@ -148,9 +149,9 @@ def _symptoms(cause: Cause, match: re.Match[str], following: str) -> Iterator[Sy
         case "attr-value":
             yield Symptom(cause, op, ((groups["attr"], groups["value"]),))
         case "no-kernel":
-            device = groups.get("device", "CPU")
+            device = groups.get("device", CPU)
             attrs = () if match[0].startswith("A") else _node_attrs(following)
-            yield Symptom("no-xla-kernel" if device.startswith("XLA") else cause, op, attrs, device)
+            yield Symptom("no-xla-kernel" if device in COMPILED else cause, op, attrs, device)
         case "ref-op-eager":
             before = re.findall(r"\w+", match.string[max(0, match.start() - 80) : match.start()])
             names = {squash(name): name for name in releases.op_names() if not name.startswith("_")}

@@ -6,10 +6,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from opdoc.diff import history
 from opdoc.render import topics
 from opdoc.render.kernel_table import kernel_table
 from opdoc.render.site import templating
+from opdoc.render.site.chronicle import Chronicle, chronicle
 from opdoc.schema.examples import Example
 from opdoc.schema.ops import Catalog, Op
 from opdoc.signature import Style, signatures
@@ -61,8 +61,8 @@ class Site:
         self.env.globals.update(style=subject.style, has_history=self.has_history)
 
     @cached_property
-    def chronicle(self) -> history.Chronicle:
-        return history.chronicle(self.catalog.source) if self.has_history else history.Chronicle({}, {}, {})
+    def chronicle(self) -> Chronicle:
+        return chronicle(self.catalog.source) if self.has_history else Chronicle()
 
     def page(self, template: str, title: str, about: str = "", **values: Any) -> Page:
         return Page(title, self.env.get_template(template).render(title=title, **values), about)

@@ -8,9 +8,10 @@ import jinja2
 from markupsafe import Markup
 
 from opdoc.catalog import releases
-from opdoc.render import wording
 from opdoc.render.site import highlight, urls
 from opdoc.render.site.prose import Prose
+from opdoc.render.wording import ops as wording
+from opdoc.render.wording.phrases import count
 from opdoc.schema import dtypes
 from opdoc.schema.ops import Catalog
 from opdoc.signature import native
@@ -91,7 +92,7 @@ def environment(catalog: Catalog, links: Links, overrides: Path | None) -> jinja
         attr_type=native.attr_type,
         value_text=native.value_text,
         minimum_text=native.minimum_text,
-        count=wording.count,
+        count=count,
         number="{:,}".format,
     )
     return env

@@ -2,17 +2,17 @@
 
 import os
 import sys
-import time
-from typing import TYPE_CHECKING, Self
+import threading
+from typing import TYPE_CHECKING, Any, NoReturn, Self
 
+import click
 import msgspec
 
 from opdoc.base.progress import Progress
 from opdoc.render.escapes import one_line, printable
 
 if TYPE_CHECKING:
-    import rich.progress
-    from rich.console import Console
+    from tqdm import tqdm
 
 
 def is_terminal() -> bool:
@@ -23,14 +23,8 @@ def wants_colour() -> bool:
     return is_terminal() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
-def rich_console(*, stderr: bool = False) -> "Console":
-    from rich.console import Console
-
-    stream = sys.stderr if stderr else sys.stdout
-    plain = bool(os.environ.get("NO_COLOR")) or not stream.isatty()
-    return Console(
-        stderr=stderr, markup=False, emoji=False, highlight=False, color_system=None if plain else "auto"
-    )
+def styled(text: str, **style: Any) -> str:
+    return click.style(text, **style) if text and style and wants_colour() else text
 
 
 def write_text(text: str) -> None:
@@ -58,44 +52,34 @@ class StderrProgress(Progress):
     """Notes always, and a progress bar on a terminal."""
 
     def __init__(self) -> None:
-        self._bar: rich.progress.Progress | None = None
+        self._bar: tqdm[NoReturn] | None = None
         self._task = ""
-        self._updated = 0.0
+        self._lock = threading.Lock()
 
     def note(self, message: str) -> None:
-        if self._bar:
-            self._bar.console.print(one_line(message), soft_wrap=True)
-        else:
-            print(one_line(message), file=sys.stderr)
+        if self._bar is not None:
+            self._bar.clear()
+        print(one_line(message), file=sys.stderr)
 
     def update(self, task: str, done: int = 0, total: int | None = None) -> None:
-        if (task == self._task and time.monotonic() - self._updated < 0.05) or not sys.stderr.isatty():
+        if not sys.stderr.isatty():
             return
-        bar = self._bar or self._start()
-        if task != self._task:
-            for old in bar.task_ids:
-                bar.remove_task(old)
-            bar.add_task(one_line(task), total=total, count="")
-        self._task, self._updated = task, time.monotonic()
-        bar.update(bar.task_ids[0], completed=done, count=f"{done:,}/{total:,}" if total else "")
+        from tqdm import tqdm
 
-    def _start(self) -> "rich.progress.Progress":
-        from rich import progress
-
-        self._bar = progress.Progress(
-            progress.TextColumn("{task.description}", markup=False),
-            progress.BarColumn(),
-            progress.TextColumn("{task.fields[count]}"),
-            progress.TimeElapsedColumn(),
-            console=rich_console(stderr=True),
-            transient=True,
-        )
-        self._bar.start()
-        return self._bar
+        with self._lock:
+            if self._bar is None or task != self._task:
+                self.__exit__()
+                layout = "{desc} {bar:30} {n:,}/{total:,} {elapsed}" if total else "{desc}…"
+                self._bar, self._task = (
+                    tqdm(desc=one_line(task), total=total, leave=False, bar_format=layout),
+                    task,
+                )
+            self._bar.update(done - self._bar.n)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._bar:
-            self._bar.stop()
+        if self._bar is not None:
+            self._bar.close()
+            self._bar = None

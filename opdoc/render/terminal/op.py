@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from opdoc.catalog import releases
 from opdoc.catalog.relatives import Relative
 from opdoc.catalog.since import since
-from opdoc.render import topics, wording
+from opdoc.render import topics
 from opdoc.render.kernel_table import kernel_table
 from opdoc.render.terminal.runs import add_example
 from opdoc.render.terminal.screen import Screen
+from opdoc.render.wording import ops as wording
 from opdoc.schema.examples import Example
 from opdoc.schema.ops import Arg, Attr, Op, Source
 from opdoc.signature import Style, native, signatures
@@ -59,7 +60,7 @@ def _parts(screen: Screen, op: Op, heading: str, parts: Sequence[Arg | Attr]) ->
     for part in parts:
         notes = ", ".join(note for note in wording.part_notes(op, part) if not note.startswith("inferred"))
         kind = native.type_text(part)
-        screen.wrap(f"{part.name}: {kind}" + f"  ({notes})" * bool(notes), 1, hang=4, bold=True)
+        screen.wrap(f"{part.name}: {kind}" + (f"  ({notes})" if notes else ""), 1, hang=4, bold=True)
         screen.prose(part.description, 2)
 
 
@@ -93,7 +94,9 @@ def _support(screen: Screen, op: Op, source: Source, examples: list[Example]) ->
         screen.add()
     if table.attrs:
         screen.wrap(
-            "ran: it ran here. " * bool(ran)
+            "ran: it ran here. "
+            if ran
+            else ""
             + "kernel: an implementation is registered. allowed: the definition accepts it, but it has none.",
             1,
             dim=True,

@@ -3,12 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import groupby
+from operator import itemgetter
 
 from opdoc.catalog import releases
 from opdoc.diff.history import History
-from opdoc.render import reports, wording
+from opdoc.render import reports
 from opdoc.render.reports import Item, Report
 from opdoc.render.terminal.screen import Screen
+from opdoc.render.wording.changes import words
+from opdoc.render.wording.phrases import count, some
 from opdoc.schema.rules import SEVERITIES
 
 _COLOURS = {"breaking": "red", "warning": "yellow", "info": "green"}
@@ -25,9 +28,8 @@ def print_report(report: Report, *, verbose: bool) -> None:
                 _fold(screen, items)
             else:
                 for item in items:
-                    first, *details = item.message.split("\n")
-                    screen.line(f"{first} [{item.rule}]", 1)
-                    for detail in details:
+                    screen.line(f"{item.message} [{item.rule}]", 1)
+                    for detail in item.details:
                         screen.line(detail, 3, dim=True)
     if report.notes:
         screen.add()
@@ -44,12 +46,7 @@ def _fold(screen: Screen, items: Iterable[Item]) -> None:
         ops[item.rule].append(item.op)
     for rule, names in sorted(ops.items(), key=lambda entry: -len(entry[1])):
         distinct = list(dict.fromkeys(names))
-        more = len(distinct) - _FOLDED_NAMES
-        screen.line(
-            f"{len(names):5,} {rule}: {', '.join(distinct[:_FOLDED_NAMES])}"
-            + f" and {more:,} more" * (more > 0),
-            hang=6,
-        )
+        screen.line(f"{len(names):5,} {rule}: {some(distinct, _FOLDED_NAMES)}", hang=6)
     screen.line("--verbose lists them.", 3, dim=True)
 
 
@@ -57,22 +54,18 @@ def print_histories(histories: Sequence[History], *, bundled: bool) -> None:
     screen = Screen()
     for history in histories:
         span = (
-            f"in {releases.spans(history.releases)}"
-            if bundled
-            else wording.count(len(history.releases), "revision")
+            f"in {releases.spans(history.releases)}" if bundled else count(len(history.releases), "revision")
         )
         screen.heading(f"{history.op}: {span}")
-        for release, group in groupby(history.changes, key=lambda event: event.release):
-            events = list(group)
+        for release, group in groupby(history.changes, key=itemgetter(0)):
+            events = [event for _, event in group]
             breaks = any(event.severity == "breaking" for event in events)
             screen.heading(
                 f"{release}: {'breaking' if breaks else 'compatible'}", "red" if breaks else "green"
             )
             for event in events:
                 style = {} if event.severity == "info" else {"fg": _COLOURS[event.severity]}
-                screen.line(
-                    f"{event.message.removeprefix(f'{history.op}: ')} [{event.rule}]", 1, hang=4, **style
-                )
+                screen.line(f"{words(event)} [{event.rule}]", 1, hang=4, **style)
         if not history.changes:
             screen.line("It has not changed.")
         if history.works:
@@ -83,8 +76,8 @@ def print_histories(histories: Sequence[History], *, bundled: bool) -> None:
 
 def _works(screen: Screen, history: History) -> None:
     grouped = defaultdict(list)
-    for combination, found in history.works.items():
-        attr, _, dtype = combination.partition(" = ")
-        grouped[attr, found].append(dtype)
+    for attr, dtype, found in history.works:
+        grouped[attr, found].append(dtype or "any")
     for (attr, found), names in grouped.items():
-        screen.line(f"{attr} = {', '.join(names)}: " * bool(attr) + (releases.spans(found) or "never"), 1)
+        span = releases.spans(found) or "never"
+        screen.line(f"{attr} = {', '.join(names)}: {span}" if attr else span, 1)

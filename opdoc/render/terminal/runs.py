@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from opdoc.render import wording
 from opdoc.render.terminal.screen import Screen
+from opdoc.render.wording import ops as wording
 from opdoc.schema.examples import Example
 from opdoc.schema.ops import Source
 

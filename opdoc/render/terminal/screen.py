@@ -1,6 +1,6 @@
 """A page of text for the terminal.
 
-Rich's tables and Markdown take longer to import than `show` may take in all, so this lays out lines itself.
+Importing a Markdown parser would make `show` a quarter slower, so prose is only split into its blocks.
 """
 
 import re
@@ -8,8 +8,7 @@ import shutil
 import textwrap
 from collections.abc import Sequence
 
-import click
-
+from opdoc.render import dialect
 from opdoc.render.escapes import printable
 from opdoc.render.terminal import console
 
@@ -19,7 +18,6 @@ _BLOCK = re.compile(
     r"^ *```.*?\n(.*?)(?:^ *```$|\Z)|((?:[^\n]+\n?)+?)(?=\n|^ *```|\Z)", re.DOTALL | re.MULTILINE
 )
 _KEEP_LINES = re.compile(r"^(?: {2,}|>>>|\$\$|[*+|-] |\d+\. )|^\S+ (?:<-|[-+*/:]?=|==>) ", re.MULTILINE)
-_FIGURE = re.compile(r"""(?:<div\b[^<>]*>\s*)?<img\b[^<>]*?\bsrc=["']([^"'<>]+)["'][^<>]*>(?:\s*</div>)?""")
 
 
 class Screen:
@@ -27,14 +25,12 @@ class Screen:
 
     def __init__(self) -> None:
         self.width = max(30, min(_MAX_WIDTH, shutil.get_terminal_size((_MAX_WIDTH, 24)).columns))
-        self._colour = console.wants_colour()
         self._lines: list[str] = []
 
     def add(self, text: str = "", depth: int = 0, **style: str | bool) -> None:
         """Lines as they are."""
         for line in printable(text).split("\n"):
-            styled = click.style(line, **style) if style and self._colour else line  # type: ignore[arg-type]
-            self._lines.append(_INDENT * depth + styled if line else "")
+            self._lines.append(_INDENT * depth + console.styled(line, **style) if line else "")
 
     def wrap(self, text: str, depth: int = 0, hang: int = 0, **style: str | bool) -> None:
         width = self.width - len(_INDENT) * depth
@@ -57,7 +53,7 @@ class Screen:
         self.line(text, fg=colour, bold=True)
 
     def prose(self, text: str, depth: int) -> None:
-        text = _FIGURE.sub(r"Figure: \1", text).replace("@end_compatibility", "")
+        text = dialect.simplified(text, r"Figure: \1")
         for position, block in enumerate(_BLOCK.finditer(text)):
             if position:
                 self.add()

@@ -9,13 +9,11 @@ from typing import Any, NamedTuple
 import tensorflow as tf
 
 from .. import arrays
-from . import functions, graphs
+from . import functions, graphs, legacy
 
 v1 = tf.compat.v1
 # What these ops make lasts for one step of a session, so each later use replays the earlier ones.
 _STEP_SCOPED = re.compile(r"TensorArray|Stack|TemporaryVariable")
-# Below every deprecation version.
-_LEGACY_PRODUCER = 1
 
 
 class UsageError(Exception):
@@ -54,14 +52,11 @@ class Runner:
         matches = [name for name in self.devices if _meets(tf.DeviceSpec.from_string(name), wanted)]
         self.device = matches[0] if matches else None
 
-    def _session(self, legacy: bool) -> Any:
-        if legacy not in self._sessions:
-            graph = tf.Graph()
-            if legacy:
-                with graph.as_default():
-                    tf.import_graph_def(v1.GraphDef(versions={"producer": _LEGACY_PRODUCER}))
-            self._sessions[legacy] = v1.Session(self._target, graph, self._config)
-        return self._sessions[legacy]
+    def _session(self, is_legacy: bool) -> Any:
+        if is_legacy not in self._sessions:
+            graph = legacy.new_graph() if is_legacy else tf.Graph()
+            self._sessions[is_legacy] = v1.Session(self._target, graph, self._config)
+        return self._sessions[is_legacy]
 
     def close(self) -> None:
         for session in self._sessions.values():

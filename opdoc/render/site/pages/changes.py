@@ -32,7 +32,7 @@ def _overview(site: Site) -> Page:
 def _release(site: Site, before: str, release: str) -> Page:
     by_rule = defaultdict(list)
     for change in site.chronicle.changes[release]:
-        by_rule[change.rule].append((change.op, change.message.removeprefix(f"{change.op}: ")))
+        by_rule[change.rule].append((change.op, change.words))
     rules = sorted(
         (rule for rule in RULES.values() if rule.id in by_rule),
         key=lambda rule: SEVERITIES.index(rule.severity),

@@ -3,10 +3,13 @@
 from collections import Counter, defaultdict
 from functools import partial
 
+from opdoc.catalog.ability import can_run
 from opdoc.render.site.site import Files, Page, Site
 from opdoc.schema import kernels
+from opdoc.schema.devices import CPU, GPU, Device
 from opdoc.schema.examples import Discrepancy
 from opdoc.schema.ops import Op
+from opdoc.signature.combinations import listing
 
 
 def files(site: Site) -> Files:
@@ -31,6 +34,7 @@ def _coverage(site: Site) -> Page:
         total=sum(categories.values(), Counter[str]()),
         categories=sorted((site.topics[name].title, name, counts) for name, counts in categories.items()),
         devices=Counter(example.device for example in every if example.status == "verified"),
+        on_gpu=any(Device.parse(e.device).kind == GPU and e.status == "verified" for e in every),
         failed=[example for example in every if example.status == "failed"],
         skipped=sorted(skipped.items(), key=lambda entry: (-len(entry[1]), entry[0])),
     )
@@ -44,8 +48,8 @@ def _discrepancies(site: Site) -> Page:
             fault for example in site.subject.examples.get(op.name, ()) for fault in example.discrepancies
         ]
         stated = [
-            Discrepancy("no-kernel", kernels.listing(kernels.unserved(op, "CPU")), "", ""),
-            Discrepancy("forbidden-kernel", kernels.listing(kernels.forbidden(op)), "", ""),
+            Discrepancy("no-kernel", listing(can_run(op, CPU).unserved), "", ""),
+            Discrepancy("forbidden-kernel", listing(kernels.forbidden(op)), "", ""),
         ]
         kinds = {fault.kind for fault in shown}
         for fault in shown + [fault for fault in stated if fault.message and fault.kind not in kinds]:

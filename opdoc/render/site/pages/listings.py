@@ -7,6 +7,7 @@ from opdoc.render import topics
 from opdoc.render.kernel_table import KernelTable
 from opdoc.render.site.site import CONTENTS, Files, Page, Site
 from opdoc.schema import dtypes
+from opdoc.schema.devices import CPU, GPU
 from opdoc.schema.ops import Op
 from opdoc.signature import signatures
 
@@ -60,7 +61,7 @@ def _dtype_uses(op: Op, table: KernelTable) -> dict[str, str]:
     """How the op takes each dtype: as `any`, as `fixed`, or by name, with a `kernel` or only `allowed`."""
     uses: dict[str, str] = {}
     for support in table.attrs:
-        served = support.kernels["CPU"] | support.kernels["GPU"]
+        served = support.kernels[CPU] | support.kernels[GPU]
         if support.attr.allowed is None:
             uses = dict.fromkeys(dtypes.ALL if op.kernels is None else served, "any") | uses
         for dtype in support.attr.allowed or ():

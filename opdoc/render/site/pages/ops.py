@@ -8,9 +8,9 @@ from typing import Any
 from markupsafe import Markup
 
 from opdoc.catalog.relatives import Families
-from opdoc.render import wording
 from opdoc.render.site import definition
 from opdoc.render.site.site import Files, Page, Site
+from opdoc.render.wording import ops as wording
 from opdoc.schema.ops import Op
 
 _NUMBER = "\0"

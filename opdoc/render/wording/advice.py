@@ -48,7 +48,7 @@ def for_missing_op(name: str, available: Collection[str] = ()) -> str:
     stem = split_version(name)[0]
     others = [other for other in available if split_version(other)[0] == stem]
     instead = f" This release has {' and '.join(others)} instead." if others else ""
-    if next(reversed(releases.sources())) in having:
+    if releases.newest() in having:
         way_out = ": upgrade, or export the model with the older release"
     else:
         way_out = ", and was then removed: use such a release, or export without it"

@@ -4,12 +4,16 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from opdoc.catalog import releases
-from opdoc.catalog.relatives import Relative
+from opdoc.catalog.ability import REWRITTEN
+from opdoc.catalog.relatives import Relative, resource_form
 from opdoc.catalog.since import Since
 from opdoc.render.kernel_table import KernelTable, Measured
+from opdoc.render.wording.phrases import sentences
 from opdoc.schema import kernels
+from opdoc.schema.devices import XLA_CPU, XLA_GPU, Device, DeviceType
 from opdoc.schema.examples import Example
 from opdoc.schema.ops import Arg, Attr, Op, Source
+from opdoc.signature import combinations
 from opdoc.signature.native import minimum_text, value_text
 
 GRADIENTS = {
@@ -18,11 +22,7 @@ GRADIENTS = {
     "none": "none registered, so asking for it raises LookupError",
     None: "unknown for this source",
 }
-_DEVICES = {"XLA_CPU_JIT": "XLA CPU", "XLA_GPU_JIT": "XLA GPU", "TPU_SYSTEM": "TPU system"}
-
-
-def count(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+_DEVICES: dict[str, str] = {XLA_CPU: "XLA CPU", XLA_GPU: "XLA GPU", DeviceType.TPU_SYSTEM: "TPU system"}
 
 
 def device_name(device: str) -> str:
@@ -31,25 +31,27 @@ def device_name(device: str) -> str:
 
 def badges(op: Op) -> list[str]:
     flags = {"stateful": op.stateful, "ref": op.uses_refs, "deprecated": op.deprecation, "custom": op.library}
-    return [name for name, holds in flags.items() if holds] + [op.visibility] * (op.visibility != "public")
+    flags[op.visibility] = op.visibility != "public"
+    return [name for name, holds in flags.items() if holds]
 
 
 def deprecation(op: Op) -> str:
     if not op.deprecation:
         return ""
     advice = op.deprecation.explanation.strip().rstrip(".")
-    return (
-        f"Removed at GraphDef version {op.deprecation.version}; only older graphs can still run it."
-        + f" {advice}." * bool(advice)
+    return sentences(
+        f"Removed at GraphDef version {op.deprecation.version}; only older graphs can still run it.",
+        advice and f"{advice}.",
     )
 
 
 def ref_advice(op: Op, relatives: Iterable[Relative]) -> str:
     if not op.uses_refs:
         return ""
-    others = [name for relation, name in relatives if relation == "On resource variables"]
-    return "Refs exist only in a graph, so this op does not run eagerly." + (
-        f" Its counterpart on resource variables is {others[0]}." if others else ""
+    other = resource_form(op.name, [name for _, name in relatives])
+    return sentences(
+        "Refs exist only in a graph, so this op does not run eagerly.",
+        other and f"Its counterpart on resource variables is {other}.",
     )
 
 
@@ -89,7 +91,7 @@ def kernel_notes(op: Op, source: Source, table: KernelTable) -> list[str]:
     allowed = kernels.size([tuple(map(kernels.allowed, attrs))])
     notes = [
         f"On {device_name(device)}, {kernels.size(boxes):,} of the {allowed:,} allowed combinations "
-        f"have a kernel: {kernels.describe(attrs, boxes)}."
+        f"have a kernel: {combinations.describe(attrs, boxes)}."
         for device, boxes in table.joint.items()
     ]
     for device in table.devices:
@@ -102,6 +104,10 @@ def kernel_notes(op: Op, source: Source, table: KernelTable) -> list[str]:
             notes.append(f"On {device_name(device)}, {name} must be {' or '.join(accepted)}.")
     if labels := sorted({kernel.label for kernel in op.kernels or () if kernel.label}):
         notes.append(f"Kernels that serve only a node with their label ({', '.join(labels)}) are left out.")
+    if op.name in REWRITTEN:
+        notes.append(
+            f"It has no kernel of its own: TensorFlow rewrites it, and these are {REWRITTEN[op.name]}'s."
+        )
     if source.flavour == "cpu":
         notes.append("This build of TensorFlow has no GPU support, so it lacks most GPU kernels.")
     return notes
@@ -139,10 +145,10 @@ def tally(examples: Iterable[Example]) -> str:
 
 
 def measured(examples: Iterable[Example]) -> Measured:
-    ran = defaultdict(list)
+    ran: dict[str, list[dict[str, str]]] = defaultdict(list)
     for example in examples:
-        kind = example.device.partition(":")[0]
-        for device, runs in ((kind, example.ran), (f"XLA_{kind}_JIT", example.compiled)):
+        kind = Device.parse(example.device).kind
+        for device, runs in ((kind, example.ran), (kind.compiled, example.compiled)):
             for types in runs:
                 ran[device].append(types)
     return dict(ran)

@@ -1,4 +1,4 @@
-"""The floor: the same files from the same templates, written directly, with no MkDocs and no safe swap."""
+"""The same files from the same templates, written directly, with no MkDocs and no safe swap."""
 
 import gc
 import sys

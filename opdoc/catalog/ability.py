@@ -1,0 +1,127 @@
+"""The one answer to "can this op run there?"."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from opdoc.catalog import releases
+from opdoc.schema import dtypes, kernels
+from opdoc.schema.devices import MAIN_DEVICES, DeviceType
+from opdoc.schema.kernels import Box
+from opdoc.schema.ops import Kernel, Op, Value, items
+from opdoc.signature import combinations
+
+# TensorFlow replaces such an op by the other before it looks for a kernel.
+REWRITTEN = {"AccumulateNV2": "AddN"}
+
+
+class Obstacle(NamedTuple):
+    """`attrs` are the values that are to blame."""
+
+    cause: Literal["not-allowed", "unknown-dtype", "no-kernel"]
+    attrs: dict[str, Value]
+
+
+@dataclass
+class Ability:
+    """True if nothing stands against it. Each part is worked out when it is first asked for."""
+
+    op: Op
+    device: str
+    attrs: Mapping[str, Value]
+    release: str | None
+
+    def __bool__(self) -> bool:
+        return not self.obstacles
+
+    @cached_property
+    def obstacles(self) -> list[Obstacle]:
+        """What the definition refuses, or else the want of a kernel, where the kernels are known."""
+        if refused := list(self._refused_values()):
+            return refused
+        if self.op.kernels is None or any(self._is_reachable(kernel) for kernel in self._serving):
+            return []
+        constrained = {name for kernel in self._kernels for name in kernel.constraints}
+        blamed = [attr.name for attr in self.op.attrs if attr.name in constrained and attr.name in self.attrs]
+        return [Obstacle("no-kernel", {name: self.attrs[name] for name in blamed})]
+
+    @cached_property
+    def combinations(self) -> list[Box]:
+        """The dtypes with which it runs, for each of `kernels.type_attrs(op)`."""
+        return kernels.boxes(self._serving, {a.name: kernels.allowed(a) for a in kernels.type_attrs(self.op)})
+
+    @cached_property
+    def dtypes(self) -> dict[str, frozenset[str]]:
+        """For each type attr, the dtypes that are in some combination and that the release has."""
+        lacking = releases.lacking_dtypes(self.release)
+        return {
+            attr.name: frozenset().union(*(box[axis] for box in self.combinations)).difference(lacking)
+            for axis, attr in enumerate(kernels.type_attrs(self.op))
+        }
+
+    @property
+    def data_dtypes(self) -> frozenset[str]:
+        """Those with which it runs, leaving out the dtypes of indices and shapes."""
+        data = kernels.data_args(self.op) if self else ()
+        fixed = frozenset(arg.dtype for arg in data if arg.dtype)
+        return fixed.union(*(self.dtypes[arg.type_attr] for arg in data if arg.type_attr in self.dtypes))
+
+    @property
+    def unserved(self) -> dict[str, tuple[str, ...]]:
+        """For each attr with a limit, the allowed dtypes that do not run, on a device where some do."""
+        missing = {
+            attr.name: dtypes.ordered(set(attr.allowed or ()) - self.dtypes[attr.name])
+            for attr in kernels.type_attrs(self.op)
+        }
+        return {name: values for name, values in missing.items() if values and self.combinations}
+
+    @property
+    def offer(self) -> str:
+        """All that runs, in the notation for combinations."""
+        attrs = kernels.type_attrs(self.op)
+        if self.combinations == [tuple(map(kernels.allowed, attrs))]:
+            served = combinations.listing({a.name: dtypes.ordered(a.allowed) for a in attrs if a.allowed})
+        else:
+            served = combinations.describe(attrs, self.combinations)
+        others = combinations.listing(kernels.other_limits(self.op, self.device))
+        return " with ".join(filter(None, [served, others]))
+
+    @cached_property
+    def _kernels(self) -> list[Kernel]:
+        op = self.op
+        if op.name in REWRITTEN and op.kernels == ():
+            forms = releases.by_release(REWRITTEN[op.name])
+            op = forms.get(self.release or "") or next(reversed(forms.values()))
+        return kernels.usable(op, self.device)
+
+    @property
+    def _serving(self) -> Iterator[Kernel]:
+        return (kernel for kernel in self._kernels if kernels.serves(kernel, self.attrs))
+
+    def _is_reachable(self, kernel: Kernel) -> bool:
+        """A kernel may be for dtypes that the definition forbids."""
+        return all(
+            not attr.allowed or not set(attr.allowed).isdisjoint(kernel.constraints[attr.name])
+            for attr in self.op.attrs
+            if attr.name in kernel.constraints
+        )
+
+    def _refused_values(self) -> Iterator[Obstacle]:
+        for attr in (attr for attr in self.op.attrs if attr.item_type in ("type", "string")):
+            for item in dict.fromkeys(items(self.attrs.get(attr.name, ()))):
+                if attr.allowed is not None and item not in attr.allowed:
+                    yield Obstacle("not-allowed", {attr.name: item})
+                elif attr.item_type == "type" and item in releases.lacking_dtypes(self.release):
+                    yield Obstacle("unknown-dtype", {attr.name: item})
+
+
+def can_run(op: Op, device: str, attrs: Mapping[str, Value] = {}, release: str | None = None) -> Ability:
+    """An attr that is not given may be anything. An unknown release is taken for a recent one."""
+    return Ability(op, device, attrs, release)
+
+
+def devices_for(op: Op, attrs: Mapping[str, Value] = {}) -> list[str]:
+    """The devices on which the op can run. Where its kernels are unknown, none."""
+    others = sorted({kernel.device for kernel in op.kernels or ()} - {*MAIN_DEVICES, DeviceType.DEFAULT})
+    return [d for d in (*MAIN_DEVICES, *others) if op.kernels is not None and can_run(op, d, attrs)]

@@ -1,0 +1,1 @@
+"""Facts as sentences, for the site, the terminal and the reports alike."""

@@ -1,0 +1,54 @@
+"""What changed between two sources: as facts, and as the API gives it."""
+
+from typing import Any, Literal, NamedTuple
+
+from msgspec import Struct
+
+from opdoc.schema.ops import Source
+from opdoc.schema.rules import Severity
+
+Layer = Literal["definition", "kernel", "gradient", "python"]
+LAYERS: tuple[Layer, ...] = ("definition", "kernel", "gradient", "python")
+
+
+class Fact(NamedTuple):
+    """What a rule saw. `old` and `new` are the things that it compared, such as two `Attr`s."""
+
+    old: Any = None
+    new: Any = None
+    attr: str | None = None
+    dtypes: tuple[str, ...] = ()
+    devices: tuple[str, ...] = ()
+    value: Any = None
+
+
+class Difference(NamedTuple):
+    op: str
+    rule: str
+    severity: Severity
+    layer: Layer
+    fact: Fact
+
+
+class Change(Struct, frozen=True):
+    """`devices` are all those on which the same happened, and `device` is the first of them."""
+
+    op: str
+    rule: str
+    severity: Severity
+    layer: Layer
+    message: str
+    attr: str | None = None
+    dtypes: tuple[str, ...] = ()
+    device: str | None = None
+    devices: tuple[str, ...] = ()
+
+
+class Diff(Struct, frozen=True):
+    """`layers` are those that were compared, and `notes` say what was left out. Breaks come first."""
+
+    old: Source
+    new: Source
+    layers: tuple[Layer, ...]
+    notes: tuple[str, ...]
+    changes: tuple[Change, ...]

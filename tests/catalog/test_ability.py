@@ -1,0 +1,94 @@
+"""Whoever asks whether an op can run gets the same answer."""
+
+from functools import cache
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import opdoc as api
+from opdoc.catalog import protos, releases, values
+from opdoc.models.check import check_model
+from opdoc.models.explain.causes import explain
+from opdoc.models.reading import Graph, Model
+from opdoc.schema import dtypes, kernels
+from tests.support import graph, node, opdoc, opdoc_json, write
+
+release = cache(releases.catalog)
+GENERIC = [
+    op
+    for op in release("2.22").ops
+    if op.visibility == "public"
+    and op.kernels
+    and kernels.type_attrs(op)
+    and all(attr.type == "type" or attr.default is not None for attr in op.attrs)
+    and all(a.type == "type" for a in kernels.type_attrs(op))
+    and all(r.op.attr(a.name) or a.default is not None for r in releases.revisions(op.name) for a in op.attrs)
+    and all(
+        op.attr(a.name) and (a.type == "type" or a.default is not None)
+        for r in releases.revisions(op.name)
+        for a in r.op.attrs
+    )
+]
+
+
+def both_answers(op, types):
+    proto = protos.new("GraphDef")
+    added = proto.node.add(name="n", op=op.name)
+    for name, dtype in types.items():
+        if dtype != op.attr(name).default:
+            added.attr[name].CopyFrom(values.to_proto(dtype, "type"))
+    checked = check_model(Model("GraphDef", [Graph(proto)]), release("2.22")).compatible_releases
+    listed = ", ".join(f"{name}={dtypes.enum_name(dtype)}" for name, dtype in types.items())
+    (found,) = explain(f"No OpKernel was registered to support Op '{op.name}' with these attrs: [{listed}]")
+    return checked, found.releases
+
+
+@given(st.sampled_from(GENERIC), st.data())
+def test_explain_and_check_name_the_same_releases(op, data):
+    choices = {a.name: st.sampled_from(a.allowed or dtypes.ALL) for a in op.attrs if a.type == "type"}
+    checked, explained = both_answers(op, data.draw(st.fixed_dictionaries(choices)))
+    assert checked == explained
+
+
+def test_a_dtype_works_only_in_releases_that_have_it():
+    answers = both_answers(release("2.22").by_name["Cast"], {"SrcT": "float32", "DstT": "float8_e4m3fn"})
+    assert list(map(releases.spans, answers)) == ["2.12 to 2.22"] * 2
+
+
+@pytest.mark.parametrize(
+    ("query", "hit"),
+    [
+        ("MatrixDiagV3 dtype:int32 device:gpu", False),
+        ("MatrixDiagV3 dtype:float32 device:gpu", True),
+        ("ResizeBilinear dtype:int64", True),
+        ("Conv2DBackpropInput dtype:int32 device:xla_cpu", True),
+        ("MatrixDiagV3 dtype:int32", True),
+        ("RFFT dtype:int32", False),
+        ("MaxPoolWithArgmax dtype:int64 device:gpu", False),
+        ("StringToHashBucketFast dtype:string device:cpu", True),
+        ("AccumulateNV2 dtype:float32 device:cpu", True),
+    ],
+)
+def test_a_filter_matches_the_dtype_of_the_data(query, hit):
+    assert (query.split()[0] in [op.name for op in api.search_ops(release("2.22"), query)]) == hit
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "compatible"),
+    [
+        (node("MatMul", T="DT_FLOAT", grad_a="b: false"), ["--against", "2.4"], "2.5 to 2.22"),
+        (node("MatMul", T="DT_FLOAT", grad_a="b: true"), ["--against", "2.8"], "2.5 to 2.22"),
+        (node("MatMul", T="DT_INT32"), ["--against", "2.22", "--device", "gpu"], "1.15 to 2.22"),
+    ],
+)
+def test_a_report_does_not_contradict_itself(tmp_path, text, options, compatible):
+    report = opdoc("check", write(tmp_path / "g", graph(text)), *options).stdout
+    assert f"Compatible bundled releases: {compatible}." in report
+    assert report.count("works in") == report.count(f"works in {compatible}")
+
+
+def test_a_finding_carries_its_facts(tmp_path):
+    model = write(tmp_path / "g", graph(node("MatMul", T="DT_UINT8")))
+    (found,) = opdoc_json("check", model, "--against", "2.22", "--format", "json", status=1)["findings"]
+    assert [found[key] for key in ("attr", "value", "dtypes", "device")] == ["T", "uint8", ["uint8"], "CPU"]
