@@ -4,10 +4,10 @@ import textwrap
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from opdoc.models.explain.diagnosis import explain
 
 from opdoc.catalog import releases
 from opdoc.catalog.lookup import squash
+from opdoc.models.explain.causes import explain
 from opdoc.render.wording.diagnoses import message
 from tests.support import SHARED, in_tensorflow, needs_shared, opdoc, opdoc_json, refusal, write
 
