@@ -12,8 +12,8 @@ from opdoc.schema.kernels import Box
 from opdoc.schema.ops import Kernel, Op, Value, items
 from opdoc.signature import combinations
 
-# TensorFlow replaces such an op by the other before it looks for a kernel.
-REWRITTEN = {"AccumulateNV2": "AddN"}
+# In a graph, TensorFlow builds such an op from the other before it looks for a kernel.
+REWRITTEN = {"AccumulateNV2": "AssignAdd"}
 
 
 class Obstacle(NamedTuple):

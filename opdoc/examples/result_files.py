@@ -1,6 +1,6 @@
 """Result files, and merging several of them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import msgspec
@@ -9,16 +9,26 @@ from msgspec.structs import replace
 from opdoc.base import documents
 from opdoc.base.errors import OpdocError
 from opdoc.base.files import MAX_CATALOG_BYTES, decode_text, read_file
+from opdoc.schema.cases import Profile, Record
 from opdoc.schema.examples import Example, ExampleResults
 from opdoc.schema.ops import Source
 
 SCHEMA_VERSION = 1
+CASES_VERSION = 1
 _WORTH = {"skipped": 0, "failed": 1, "verified": 2}
 
 
 def to_json(source: Source, examples: Iterable[Example]) -> bytes:
     head = {"schema_version": SCHEMA_VERSION, "source": source}
     return documents.encode(head, "examples", [msgspec.json.encode(example) for example in examples])
+
+
+def cases_json(source: Source, device: str, records: Sequence[Record]) -> bytes:
+    profiles = [record.profile for record in records if record.profile != Profile(record.profile.op)]
+    head = {"schema_version": CASES_VERSION, "source": source, "device": device, "profiles": profiles}
+    return documents.encode(
+        head, "cases", [msgspec.json.encode(c) for record in records for c in record.cases]
+    )
 
 
 def read_results(path: Path, source: Source) -> tuple[Example, ...]:

@@ -24,7 +24,8 @@ class Example(Struct, frozen=True):
     """One op's example on one device.
 
     `checks` are those that passed. `ran` has the values of the op's type attrs in each run that
-    succeeded, and `compiled` those for which XLA agreed.
+    succeeded, and `compiled` those for which XLA agreed. `compared` are the results that the
+    NumPy reference judged, and `uncompared` the others.
     """
 
     op: str
@@ -37,6 +38,8 @@ class Example(Struct, frozen=True):
     ran: tuple[dict[str, str], ...] = ()
     compiled: tuple[dict[str, str], ...] = ()
     discrepancies: tuple[Discrepancy, ...] = ()
+    compared: tuple[str, ...] = ()
+    uncompared: tuple[str, ...] = ()
 
 
 class ExampleResults(Struct, frozen=True):

@@ -3,6 +3,7 @@
 Where a field may be `None` for "unknown", an empty value means "known to have none".
 """
 
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, Literal
 
@@ -162,6 +163,19 @@ _CONSTRAINTS: dict[tuple[bool, bool], Constraint] = {
     (True, False): "TensorType",
     (True, True): "TensorTypes",
 }
+
+
+def tensors_of(args: tuple[Arg, ...], attrs: Mapping[str, Any]) -> list[tuple[Arg, str, str]]:
+    """Each tensor of the inputs or outputs: its argument, its name such as `values[0]`, and its dtype."""
+    found = []
+    for arg in args:
+        dtype = arg.dtype or attrs[arg.type_attr or ""]
+        if arg.arity == "one":
+            found.append((arg, arg.name, dtype))
+        else:
+            each = (dtype or ()) if arg.arity == "mixed" else [dtype] * attrs[arg.length_attr or ""]
+            found += [(arg, f"{arg.name}[{at}]", item) for at, item in enumerate(each)]
+    return found
 
 
 class Source(Struct, frozen=True):

@@ -3,7 +3,7 @@
 import contextlib
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -54,13 +54,15 @@ class Installation:
             raise OpdocError(f"{self.python} is not a working Python interpreter: {cause}.") from None
         return dict(found)
 
-    def start_worker(self, *, use_gpu: bool, scratch: Path | None = None) -> "Worker":
+    def start_worker(
+        self, *, use_gpu: bool, scratch: Path | None = None, environment: Mapping[str, str] = {}
+    ) -> "Worker":
         from opdoc.sources.process import Worker
 
-        environment = {"TF_FORCE_GPU_ALLOW_GROWTH": "true"} if use_gpu else {"CUDA_VISIBLE_DEVICES": "-1"}
+        settings = {"TF_FORCE_GPU_ALLOW_GROWTH": "true"} if use_gpu else {"CUDA_VISIBLE_DEVICES": "-1"}
         if scratch:
-            environment |= dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(scratch))
-        return Worker(self.python, environment)
+            settings |= dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(scratch))
+        return Worker(self.python, {**settings, **environment})
 
     def load_into(self, worker: "Worker") -> "Worker":
         """Have the worker import TensorFlow and the custom ops. If it cannot, it is closed."""

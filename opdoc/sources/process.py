@@ -3,8 +3,6 @@
 import contextlib
 import os
 import queue
-import re
-import signal
 import subprocess
 import tempfile
 import threading
@@ -18,7 +16,6 @@ from opdoc.worker import wire
 
 _SCRIPT = Path(__file__).parents[1] / "worker" / "__main__.py"
 _POLL_SECONDS = 0.05
-_LOG_PREFIX = re.compile(r"^.*?\b[FE]\d* .*?:\d+\] ")
 
 
 class WorkerRaisedError(Exception):
@@ -91,7 +88,9 @@ class Worker:
         import psutil
 
         try:
-            return int(psutil.Process(self._process.pid).memory_info().rss)
+            # A Windows environment's python is a launcher, and cases run in a fork.
+            process = psutil.Process(self._process.pid)
+            return max(int(each.memory_info().rss) for each in (process, *process.children(recursive=True)))
         except psutil.Error:
             return 0
 
@@ -100,17 +99,7 @@ class Worker:
             status = self._process.wait(5)
         except subprocess.TimeoutExpired:
             return "stopped answering"
-        killed = -status in set(signal.Signals)
-        how = (
-            f"aborted its process ({signal.Signals(-status).name})"
-            if killed
-            else f"exited with status {status}"
-        )
-        lines = [line for line in self.output().splitlines() if line.strip()]
-        fatal = [line for line in lines if _LOG_PREFIX.match(line)] or [
-            x for x in lines if not x.startswith(" ")
-        ]
-        return f"{how}: {_LOG_PREFIX.sub('', fatal[-1]).strip()[:300]}" if fatal else how
+        return wire.cause_of_death(status, self.output())
 
     def output(self) -> str:
         """The end of what the worker printed during the latest call."""

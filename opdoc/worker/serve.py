@@ -19,18 +19,24 @@ def main() -> None:
     os.dup2(2, 1)
     requests: queue.Queue[Any] = queue.Queue()
     threading.Thread(target=_listen, args=(incoming, requests), daemon=True).start()
-    threading.Thread(target=_watch_parent, args=(os.getppid(),), daemon=True).start()
+    threading.Thread(target=watch_parent, args=(os.getppid(),), daemon=True).start()
     outgoing.write(b"\n" + wire.GREETING)
     outgoing.flush()
-    reply: tuple[Any, tuple[str, str] | None]
     while True:
-        target, arguments = requests.get()
-        module, function = target.rsplit(".", 1)
-        try:
-            reply = getattr(importlib.import_module("." + module, __package__), function)(**arguments), None
-        except (Exception, SystemExit) as error:
-            reply = None, (type(error).__name__, str(error))
-        wire.send(outgoing, reply)
+        wire.send(outgoing, answer(*requests.get()))
+
+
+def function_named(target: str) -> Any:
+    module, function = target.rsplit(".", 1)
+    return getattr(importlib.import_module("." + module, __package__), function)
+
+
+def answer(target: str, arguments: dict[str, Any]) -> tuple[Any, tuple[str, str] | None]:
+    """The result, or else the kind and the text of the exception."""
+    try:
+        return function_named(target)(**arguments), None
+    except (Exception, SystemExit) as error:
+        return None, (type(error).__name__, str(error))
 
 
 def _listen(incoming: IO[bytes], requests: queue.Queue[Any]) -> None:
@@ -39,7 +45,7 @@ def _listen(incoming: IO[bytes], requests: queue.Queue[Any]) -> None:
     os._exit(0)
 
 
-def _watch_parent(parent: int) -> None:
+def watch_parent(parent: int) -> None:
     """The pipe stays open after the parent's death if a fork of the parent holds it."""
     while os.getppid() == parent:
         time.sleep(0.5)

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import pickle
+import re
+import signal
 from typing import IO, Any
 
 # Whatever an interpreter prints before this line is not the worker's.
 GREETING = b"opdoc worker\n"
+_LOG_PREFIX = re.compile(r"^.*?\b[FE]\d* .*?:\d+\] ")
 
 
 def send(pipe: IO[bytes], message: object) -> None:
@@ -20,3 +23,14 @@ def receive(pipe: IO[bytes]) -> Any:
         return pickle.load(pipe)
     except (EOFError, OSError, ValueError, pickle.UnpicklingError):
         return None
+
+
+def cause_of_death(status: int, log: str) -> str:
+    """Completes a sentence about a call whose process ended with that status."""
+    killed = -status in set(signal.Signals)
+    how = (
+        f"aborted its process ({signal.Signals(-status).name})" if killed else f"exited with status {status}"
+    )
+    lines = [line for line in log.splitlines() if line.strip()]
+    fatal = [line for line in lines if _LOG_PREFIX.match(line)] or [x for x in lines if not x.startswith(" ")]
+    return f"{how}: {_LOG_PREFIX.sub('', fatal[-1]).strip()[:300]}" if fatal else how

@@ -21,4 +21,6 @@ def test_utf8_stays_as_it_is(end, lines):
 
 
 def test_stray_bytes_cost_only_themselves():
-    assert "Op type not registered" in decode_text(b"\xff\x00\x01 Op type not registered 'X' in binary\n")
+    assert "Op type not registered" in decode_text(
+        b"Starting the server\n" * 3 + b"\xff\x00\x81 Op type not registered 'X'\n"
+    )

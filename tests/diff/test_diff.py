@@ -283,6 +283,6 @@ def test_the_history_of_conv2d_backprop_filter():
 
 def test_changes_carry_their_facts():
     changes = opdoc_json("diff", "2.11", "2.12", "--format", "json", status=1)["changes"]
-    facts = {(c["op"], c["rule"]): (c["attr"], c["dtypes"], c["device"]) for c in changes}
-    assert facts["Acos", "attr-narrowed"] == ("T", ["int8", "int16", "int32", "int64"], None)
-    assert facts["Conv2D", "kernel-added"] == ("T", ["bfloat16"], "GPU")
+    facts = [(c["op"], c["rule"], c["attr"], c["dtypes"], c["device"]) for c in changes]
+    assert ("Acos", "attr-narrowed", "T", ["int8", "int16", "int32", "int64"], None) in facts
+    assert ("Conv2D", "kernel-added", "T", ["bfloat16"], "GPU") in facts

@@ -8,10 +8,10 @@ import jsonschema
 import pytest
 
 from opdoc.catalog import releases
-from opdoc.examples.measure import checks
 from opdoc.examples.write import cookbook, snippet
 from opdoc.examples.write.plan import NO_RECIPE
 from opdoc.render.site.pages.indexes import schema_json
+from opdoc.runtime import agreement
 from tests.support import in_tensorflow, opdoc, opdoc_json, refusal, write
 
 VERIFIED = Path(__file__).with_name("verified.txt")
@@ -103,7 +103,7 @@ def test_an_output_of_the_wrong_dtype_fails(installed):
 
     op = installed.catalog.by_name["Shape"]
     wrong = replace(op, outputs=(replace(op.outputs[0], dtype="int64", type_attr=None),))
-    example = runner.run([wrong], installed.live(), Settings(), SILENT)["Shape"]
+    example = runner.run([wrong], installed.live(), Settings(), SILENT)[0]["Shape"]
     assert (example.status, example.reason) == (
         "failed",
         "by the signature the outputs are ['int64'], but they were ['int32']",
@@ -154,7 +154,7 @@ def test_shards_cover_every_op_once(examples):
 def test_arrays_that_differ_do_not_pass_as_close(wanted, got):
     import numpy as np
 
-    assert not checks.close(wanted, np.array(got))
+    assert not agreement.close(wanted, np.array(got))
 
 
 def test_wrapping_a_call_keeps_its_meaning():

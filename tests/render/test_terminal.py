@@ -35,7 +35,7 @@ def test_search_is_plain_in_a_pipe():
 
 
 def test_search_is_highlighted_and_fitted_on_a_terminal():
-    assert "\x1b[1;4;35mConv2D" in on_a_terminal("search", "conv2d").replace("\x1b[0m\x1b[1;4;35m", "")
+    assert "\x1b[35m\x1b[1m\x1b[4mConv" in on_a_terminal("search", "conv2d")
     plain = on_a_terminal("search", "conv2d", NO_COLOR="1")
     assert "\x1b" not in plain
     assert max(map(len, plain.splitlines())) == 60

@@ -1,19 +1,23 @@
 """The checks on what a snippet did. Each gives its objection, or `None`."""
 
-import inspect
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from opdoc.catalog import protos
-from opdoc.examples.write.cookbook import NotCoveredError, Reference, covers
+from opdoc.catalog import protos, values
+from opdoc.examples.measure.judgement import Observed, by_name
+from opdoc.runtime import agreement
 from opdoc.runtime.results import Result
-from opdoc.schema.ops import Arg, Op
+from opdoc.schema.cases import Seed, Tensor
+from opdoc.schema.dtypes import HANDLES
+from opdoc.schema.freedom import freedom
+from opdoc.schema.ops import Arg, Op, tensors_of
 from opdoc.worker import arrays
 
-Tensor = dict[str, Any]
+Seen = dict[str, Any]
 _OPAQUE = re.compile(r"<ResourceHandle|<unprintable>|Resource-\d|<Variant|<tf\.Tensor '|Tensor\(\"| at 0x")
 
 
@@ -21,57 +25,38 @@ class Run(NamedTuple):
     """One execution of the op, as the worker saw it. A tensor has `data` only if its value was seen."""
 
     device: str
-    attrs: dict[str, Any]
-    inputs: list[Tensor]
-    outputs: list[Tensor]
-    variables: list[Tensor]
+    attrs: dict[str, bytes | None]
+    inputs: list[Seen]
+    outputs: list[Seen]
+    variables: list[Seen]
 
 
 def attr_values(op: Op, run: Run) -> dict[str, Any]:
-    """The run's attrs in the model's form, with the defaults of the others."""
-    values: dict[str, Any] = {}
-    for attr in op.attrs:
-        value = run.attrs.get(attr.name)
-        if value is None:
-            value = attr.default
-        elif attr.item_type == "type":
-            value = tuple(map(protos.dtype_name, value)) if attr.is_list else protos.dtype_name(value)
-        values[attr.name] = value
-    return values
+    """The run's attrs in the model's form, with the defaults of those that it did not set.
+
+    One whose value could not be told is `None`.
+    """
+    found = {attr.name: attr.default for attr in op.attrs}
+    for name in found.keys() & run.attrs.keys():
+        data = run.attrs[name]
+        found[name] = None if data is None else values.from_proto(protos.from_binary("AttrValue", data))
+    return found
 
 
-def _dtypes(arg: Arg, attrs: Mapping[str, Any]) -> list[str]:
-    if arg.arity == "mixed":
-        return list(attrs[arg.type_attr or ""] or ())
-    return [arg.dtype or attrs[arg.type_attr or ""]] * (attrs[arg.length_attr] if arg.length_attr else 1)
-
-
-def by_name(args: Sequence[Arg], tensors: Sequence[Tensor], attrs: Mapping[str, Any]) -> dict[str, Any]:
-    """Each argument's array or list of arrays, with `None` for a value that was not seen."""
-    remaining = iter(tensors)
-    named = {}
-    for arg in args:
-        items = [value(next(remaining)) for _ in _dtypes(arg, attrs)]
-        named[arg.name] = items[0] if arg.arity == "one" else items
-    return named
-
-
-def value(tensor: Tensor) -> Any:
+def value(tensor: Seen) -> Any:
     return arrays.unpack(tensor) if "data" in tensor else None
 
 
 def as_result(op: Op, run: Run) -> Result:
     attrs = attr_values(op, run)
-    dtypes = {
-        arg.name: _dtypes(arg, attrs)[0] if arg.arity == "one" else _dtypes(arg, attrs) for arg in op.outputs
-    }
-    return Result(op.name, run.device, by_name(op.outputs, run.outputs, attrs), dict(dtypes), {})
+    dtypes = by_name(op.outputs, [tensor["dtype"] for tensor in run.outputs], attrs)
+    return Result(op.name, run.device, by_name(op.outputs, list(map(value, run.outputs)), attrs), dtypes, {})
 
 
 def signature(op: Op, run: Run) -> str | None:
     attrs = attr_values(op, run)
     for side, args, tensors in (("inputs", op.inputs, run.inputs), ("outputs", op.outputs, run.outputs)):
-        expected = [dtype for arg in args for dtype in _dtypes(arg, attrs)]
+        expected = [dtype for _, _, dtype in tensors_of(args, attrs)]
         if expected != (found := [tensor["dtype"] for tensor in tensors]):
             return f"by the signature the {side} are {expected}, but they were {found}"
     return None
@@ -85,60 +70,58 @@ def telling(stdout: str) -> str | None:
 
 def informative(run: Run) -> bool:
     """Whether guessed inputs gave a result that shows anything."""
-    values = [array for array in map(value, run.outputs) if array is not None]
-    finite = all(np.isfinite(array).all() for array in values if array.dtype.kind in "fc")
-    return finite and any(any(array.flat) for array in values)
+    seen = [array for array in map(value, run.outputs) if array is not None]
+    finite = all(np.isfinite(array).all() for array in seen if array.dtype.kind in "fc")
+    return finite and any(any(array.flat) for array in seen)
 
 
-def reference(
-    op: Op, run: Run, function: Reference, variables: Mapping[str, Any], assumed: Mapping[str, Any] | None
-) -> str | None:
-    """`variables` are the values before the run of the inputs that are variables.
-
-    Raises `NotCoveredError` if the reference ignores an attr that differs from what it `assumed`.
-    """
+def _results(op: Op, run: Run) -> dict[str, Seen]:
+    """An op without outputs is judged by its variables."""
     attrs = attr_values(op, run)
-    known = (
-        attrs | by_name(op.inputs, run.inputs, attrs) | {name: np.array(v) for name, v in variables.items()}
+    handles = [name for _, name, dtype in tensors_of(op.inputs, attrs) if dtype == "resource"]
+    names = [name for _, name, _ in tensors_of(op.outputs, attrs)] if run.outputs else handles
+    return dict(zip(names, run.outputs or run.variables, strict=False))
+
+
+def observed(op: Op, run: Run, variables: Mapping[str, Any]) -> Observed:
+    """`variables` are the values before the run of the inputs that are variables."""
+    attrs, results = attr_values(op, run), _results(op, run)
+    inputs = [
+        np.array(variables[name]) if name in variables else value(tensor)
+        for (_, name, _), tensor in zip(tensors_of(op.inputs, attrs), run.inputs, strict=True)
+    ]
+    dtypes = [tensor["dtype"] for tensor in run.inputs + run.outputs + run.variables]
+    return Observed(
+        attrs, inputs, {name: value(each) for name, each in results.items()}, list(results), dtypes
     )
-    parameters = inspect.signature(function).parameters
-    for attr in op.attrs if assumed is not None else ():
-        if assumed is not None and attr.name not in parameters and attr.role != "inferred":
-            covers(np.array_equal(attrs[attr.name], assumed.get(attr.name, attr.default)))
-    try:
-        with np.errstate(all="ignore"):
-            expected = function(**{name: known[name] for name in parameters if name in known})
-    except Exception as error:  # A reference is the user's code, or ours on another release.
-        covers(assumed is None and not isinstance(error, NotCoveredError))
-        return f"the NumPy reference raised {type(error).__name__}: {error}"
-    # An op without outputs is judged by its variables.
-    found = [value(tensor) for tensor in run.outputs or run.variables]
-    expected = list(expected) if isinstance(expected, tuple) else [expected]
-    if not expected or len(expected) > len(found):
-        return f"the NumPy reference gives {len(expected)} results, but the op gave {len(found)}"
-    for wanted, got in zip(expected, found, strict=False):
-        if got is None or not close(wanted, got):
-            return f"NumPy gives {_brief(wanted)}, but the op gave {_brief(got)}"
-    return None
 
 
-def agree(first: Sequence[Tensor], second: Sequence[Tensor]) -> bool:
-    pairs = zip(map(value, first), map(value, second), strict=False)
-    return len(first) == len(second) and all((a is None and b is None) or close(a, b, 1e-3) for a, b in pairs)
+def agree(op: Op, first: Run, second: Run) -> bool:
+    """Whether two implementations gave the same, in what the op does not leave free."""
+    attrs, names = attr_values(op, first), list(_results(op, first))
+    mine, theirs = first.outputs + first.variables, second.outputs + second.variables
+    return len(mine) == len(theirs) and all(
+        "data" not in a | b
+        or agreement.close(
+            value(a), value(b), agreement.tolerance_for(a["dtype"]), freedom(op.name, name or "", attrs)
+        )
+        for name, a, b in zip_longest(names, mine, theirs)
+    )
 
 
-def close(wanted: Any, got: Any, tolerance: float = 1e-4) -> bool:
-    if got is None or wanted is None:
-        return False
-    wanted = np.asarray(wanted, dtype=object if got.dtype == object else None)
-    if wanted.shape != got.shape:
-        return False
-    if got.dtype == object:
-        return [item.encode() if isinstance(item, str) else item for item in wanted.flat] == list(got.flat)
-    if got.dtype.kind not in "fc" or wanted.dtype.kind not in "biufc":
-        return bool(np.array_equal(wanted, got))
-    return bool(np.allclose(got, wanted, rtol=tolerance, atol=tolerance / 10, equal_nan=True))
+def seed(op: Op, run: Run) -> Seed | None:
+    attrs = attr_values(op, run)
+    if None in attrs.values():
+        return None
 
+    def tensors(args: tuple[Arg, ...], seen: list[Seen]) -> list[Tensor]:
+        return [
+            agreement.tensor(name, value(each), dtype) if "data" in each else Tensor(name, dtype, (), None)
+            for (_, name, dtype), each in zip(tensors_of(args, attrs), seen, strict=True)
+        ]
 
-def _brief(array: Any) -> str:
-    return str(np.asarray(array).tolist())[:120]
+    inputs, outputs = tensors(op.inputs, run.inputs), tensors(op.outputs, run.outputs)
+    plain = all(each.value is not None for each in inputs) and not any(
+        each.dtype in HANDLES for each in outputs
+    )
+    return Seed(attrs, tuple(inputs), tuple(outputs)) if plain else Seed(attrs, None)

@@ -18,9 +18,11 @@ from opdoc.examples.measure.sandbox import Outcome, Sandbox
 from opdoc.examples.measure.settings import Settings
 from opdoc.examples.measure.verify import Verifier
 from opdoc.examples.write import cookbook
+from opdoc.examples.write.eligibility import can_have_cases
 from opdoc.examples.write.plan import Plan, plan
 from opdoc.examples.write.snippet import literal
 from opdoc.runtime.results import Result
+from opdoc.schema.cases import Seed
 from opdoc.schema.devices import Device
 from opdoc.schema.examples import Example
 from opdoc.schema.ops import Op
@@ -34,7 +36,7 @@ _OPS_PER_WORKER = 200
 
 def run(
     ops: Sequence[Op], installation: Installation, settings: Settings, progress: Progress
-) -> dict[str, Example]:
+) -> tuple[dict[str, Example], dict[str, Seed]]:
     book = cookbook.load(settings.recipes)
     planned = [plan(op, settings.device, book) for op in ops]
     results = {item.op: item for item in planned if isinstance(item, Example)}
@@ -42,13 +44,18 @@ def run(
     # At least two, since the replay must happen in another process.
     count = max(2, min(os.cpu_count() or 1, _MAX_WORKERS, len(plans) // _OPS_PER_WORKER))
     shares = [plans[at::count] for at in range(count)]
+    seeds: dict[str, Seed] = {}
     done = itertools.count(1)
 
     def first_runs(verifier: Verifier, share: list[Plan]) -> None:
         if plans:
             verifier.sandbox.warm_up()
         for item in share:
-            results[item.op.name] = verifier.observed_run(item)[0]
+            results[item.op.name], outcome = verifier.observed_run(item)
+            if results[item.op.name].status == "verified" and (
+                seed := checks.seed(item.op, outcome.runs[-1])
+            ):
+                seeds[item.op.name] = seed
             progress.update("Running examples", next(done), 2 * len(plans))
 
     def replays(verifier: Verifier, share: list[Plan]) -> None:
@@ -68,7 +75,7 @@ def run(
         _on_each(verifiers, first_runs, shares)
         _on_each(verifiers, replays, shares[1:] + shares[:1])
         _on_each(verifiers, vary, shares)
-    return results
+    return results, {name: seed for name, seed in seeds.items() if results[name].status == "verified"}
 
 
 def run_once(op: Op, installation: Installation, settings: Settings) -> tuple[str, str, Result] | None:
@@ -110,7 +117,7 @@ def _varied(verifier: Verifier, item: Plan, example: Example, settings: Settings
         example = replace(
             example, discrepancies=tuple(variations.registration_faults(verifier, item.op, item.call))
         )
-    if item.call and example.ran and settings.dtypes:
+    if item.call and example.ran and settings.dtypes and not can_have_cases(item.op):
         example = variations.with_every_dtype(verifier, item.call, example)
     if item.call and example.ran and settings.xla:
         example = variations.against_xla(verifier, item.call, example)

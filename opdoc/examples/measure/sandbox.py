@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from opdoc.base.files import MEGABYTE
-from opdoc.examples.measure.checks import Run, Tensor
+from opdoc.examples.measure.checks import Run, Seen
 from opdoc.examples.measure.settings import Settings
 from opdoc.schema.devices import CPU, GPU, Device
 from opdoc.sources.live import Installation
@@ -24,7 +24,7 @@ class Outcome(NamedTuple):
     error_kind: str = ""
     error: str = ""
     runs: Sequence[Run] = ()
-    kept: dict[str, list[Tensor]] = {}  # noqa: RUF012
+    kept: dict[str, list[Seen]] = {}  # noqa: RUF012
     blamed: str = ""
 
 

@@ -12,8 +12,10 @@ from opdoc.examples.measure.verify import Verifier, types_of
 from opdoc.examples.write.call import Call
 from opdoc.examples.write.snippet import lines, literal
 from opdoc.schema import dtypes, kernels
+from opdoc.schema.complaints import ABOUT_THE_DTYPE
 from opdoc.schema.devices import CPU, GPU, DeviceType
 from opdoc.schema.examples import Discrepancy, DiscrepancyKind, Example
+from opdoc.schema.freedom import freedom
 from opdoc.schema.ops import Op
 from opdoc.signature.combinations import listing
 
@@ -24,15 +26,6 @@ _NO_KERNEL = re.compile(r"Could not find device for node|No OpKernel was registe
 _NOT_ALLOWED = re.compile(r"not in (the )?list of allowed values")
 # TensorFlow lists a node's attrs in another order in each process.
 _AFTER_THE_CAUSE = re.compile(r" All kernels| Registered| ; NodeDef| with these attrs|(?<=}}) = ")
-# A complaint about the dtype itself. Any other error may be a fault of our converted values.
-_ABOUT_THE_DTYPE = re.compile(
-    r"(?i)(unsupported|unhandled|unexpected|invalid|incompatible) (\w+ )?(data ?|d)?type|signature mismatch"
-    r"|type\b.* (not |un)(supported|implemented)|not (supported|implemented) for|expected_dtype"
-)
-# These may rightly differ under XLA: they are random, or free in sign, order, padding or unused outputs.
-_UNSPECIFIED = re.compile(
-    r"Random|Stateless|Shuffle|Multinomial|Svd|Qr|Eig|NonMaxSuppression|FusedBatchNorm|^Empty|ApproxTopK"
-)
 
 
 def registration_faults(verifier: Verifier, op: Op, call: Call | None) -> Iterator[Discrepancy]:
@@ -114,7 +107,7 @@ def _is_the_kernels_fault(call: Call, outcome: Outcome) -> bool:
     ours = [attr.name for attr in op.attrs if attr.name in call.given and attr.item_type != "type"]
     if unconverted or set(ours) & set(outcome.error.split()):
         return False
-    return bool(_ABOUT_THE_DTYPE.search(outcome.error)) and (
+    return bool(ABOUT_THE_DTYPE.search(outcome.error)) and (
         outcome.blamed == op.name or outcome.error_kind == LOST
     )
 
@@ -163,7 +156,7 @@ def _nearest(dtype: str | None, values: frozenset[str]) -> str:
 def against_xla(verifier: Verifier, call: Call, example: Example) -> Example:
     """Compare the kernel with XLA, on the example's dtypes and, where it differs, on float32."""
     op = call.op
-    if call.needs_graph or call.variables() or op.stateful or _UNSPECIFIED.search(op.name):
+    if call.needs_graph or call.variables() or op.stateful or freedom(op.name, "", {}) == "random":
         return example
     own = example.ran[-1]
     variants = [(own, call)]
@@ -174,10 +167,10 @@ def against_xla(verifier: Verifier, call: Call, example: Example) -> Example:
         if not all(can_run(op, device, types) for device in devices):
             continue
         code = verifier.code(op, _side_by_side(variant), rounded=True)
-        outcome = verifier.sandbox.run(code, keep=("plain", "compiled"))
-        if outcome.error or not all("data" in tensor for tensor in outcome.kept["plain"]):
+        outcome = verifier.sandbox.run(code, watch=op.name, keep=("plain", "compiled"))
+        if outcome.error or not outcome.runs or not all("data" in tensor for tensor in outcome.kept["plain"]):
             continue
-        if checks.agree(outcome.kept["plain"], outcome.kept["compiled"]):
+        if checks.agree(op, outcome.runs[0], outcome.runs[0]._replace(outputs=outcome.kept["compiled"])):
             passed = (*example.checks, "xla") if types is own else example.checks
             example = replace(example, checks=passed, compiled=(*example.compiled, types))
         else:

@@ -1,6 +1,5 @@
 """From a plan to a verdict: one observed run, its checks, and a plain replay in another process."""
 
-import contextlib
 import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -8,15 +7,14 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from opdoc.catalog.ability import can_run
-from opdoc.examples.measure import checks
+from opdoc.examples.measure import checks, judgement
 from opdoc.examples.measure.checks import Run
 from opdoc.examples.measure.sandbox import Outcome, Sandbox
 from opdoc.examples.write import snippet
-from opdoc.examples.write.cookbook import NotCoveredError
 from opdoc.examples.write.plan import NO_RECIPE, Plan
 from opdoc.schema import kernels
 from opdoc.schema.devices import CPU, Device
-from opdoc.schema.examples import Check, Example
+from opdoc.schema.examples import Example
 from opdoc.schema.ops import Op
 
 # Digits that depend on the processor and on oneDNN.
@@ -62,51 +60,48 @@ class Verifier(NamedTuple):
                 reason = f"no {self.device.kind} kernel for the example's dtypes"
                 return Example(op.name, "skipped", str(self.device), reason=reason)
             return replace(example, reason=f"it ran on {elsewhere.device}")
-        passed: list[Check] = []
-        for check, objection in self._checks(plan, outcome):
-            with contextlib.suppress(NotCoveredError):
-                if cause := objection():
-                    return replace(example, checks=tuple(passed), reason=cause)
-                passed.append(check)
+        example = self._checked(plan, example, outcome)
+        if example.reason:
+            return example
         ran = tuple({str(types): types for types in (types_of(op, run) for run in outcome.runs)}.values())
         if "jit_compile" in code and not can_run(op, self.device.kind):
-            return replace(example, status="verified", checks=tuple(passed), compiled=ran)
-        return replace(example, status="verified", checks=tuple(passed), ran=ran)
+            return replace(example, status="verified", compiled=ran)
+        return replace(example, status="verified", ran=ran)
 
     def misplaced(self, outcome: Outcome) -> Run | None:
         """A snippet may use further devices, as a collective does, but the stated one must be among them."""
         on_device = any(run.device.endswith(f":{self.device}") for run in outcome.runs)
         return None if on_device else outcome.runs[0]
 
-    def _checks(self, plan: Plan, outcome: Outcome) -> list[tuple[Check, Callable[[], str | None]]]:
-        op, runs = plan.op, outcome.runs
-
-        def signature() -> str | None:
-            return next(
-                filter(None, (checks.signature(op, run) for run in runs)), checks.telling(outcome.stdout)
-            )
-
-        def numpy() -> str | None:
-            assert plan.reference
-            variables = plan.call.variables() if plan.call else {}
-            return checks.reference(op, runs[-1], plan.reference, variables, plan.assumed)
-
-        def cpu() -> str | None:
-            other = self.sandbox.run(
-                self.code(op, plan.body, device=Device()), watch=op.name, fresh=op.stateful
-            )
-            if other.error or not other.runs:
-                return f"on the CPU, {other.error or 'the op did not run'}"
-            mine, theirs = runs[-1], other.runs[-1]
-            agree = checks.agree(mine.outputs + mine.variables, theirs.outputs + theirs.variables)
-            return None if agree else "the CPU gives another result"
-
-        wanted: list[tuple[Check, Callable[[], str | None]]] = [("signature", signature)]
+    def _checked(self, plan: Plan, example: Example, outcome: Outcome) -> Example:
+        """With the checks that passed, and as its reason the objection of the first that did not."""
+        op, last = plan.op, outcome.runs[-1]
+        objections = (checks.signature(op, run) for run in outcome.runs)
+        if cause := next(filter(None, objections), checks.telling(outcome.stdout)):
+            return replace(example, reason=cause)
+        example = replace(example, checks=("signature",))
         if plan.reference:
-            wanted.append(("numpy", numpy))
-        if self.device != Device() and can_run(op, CPU, types_of(op, runs[-1])):
-            wanted.append(("cpu", cpu))
-        return wanted
+            call = checks.observed(op, last, plan.call.variables() if plan.call else {})
+            agreed, cause = judgement.judge(op, plan.reference, call, plan.assumed)
+            if cause:
+                return replace(example, reason=cause)
+            if agreed:
+                others = tuple(name for name in call.names if name not in agreed)
+                example = replace(
+                    example, checks=(*example.checks, "numpy"), compared=agreed, uncompared=others
+                )
+        if self.device != Device() and can_run(op, CPU, types_of(op, last)):
+            if cause := self._against_the_cpu(plan, last):
+                return replace(example, reason=cause)
+            example = replace(example, checks=(*example.checks, "cpu"))
+        return example
+
+    def _against_the_cpu(self, plan: Plan, run: Run) -> str | None:
+        op = plan.op
+        other = self.sandbox.run(self.code(op, plan.body, device=Device()), watch=op.name, fresh=op.stateful)
+        if other.error or not other.runs:
+            return f"on the CPU, {other.error or 'the op did not run'}"
+        return None if checks.agree(op, run, other.runs[-1]) else "the CPU gives another result"
 
     def replay(self, example: Example) -> Example:
         """Run the text again with nothing watching."""
@@ -127,4 +122,4 @@ def types_of(op: Op, run: Run) -> dict[str, str]:
 def _outputs(op: Op, outcome: Outcome) -> dict[str, Any]:
     if not outcome.runs or checks.signature(op, run := outcome.runs[-1]):
         return {}
-    return checks.by_name(op.outputs, run.outputs, checks.attr_values(op, run))
+    return checks.as_result(op, run).outputs

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 from typing import Any, Self
 
+from opdoc.catalog.ability import REWRITTEN
 from opdoc.examples.write import synthesis
 from opdoc.examples.write.snippet import Code, in_graph, lines, literal, producer_for
 from opdoc.schema import dtypes
@@ -70,7 +71,8 @@ class Call:
 
     @property
     def needs_graph(self) -> bool:
-        return self.op.uses_refs or self.op.deprecation is not None or not self._function
+        op = self.op
+        return op.uses_refs or op.deprecation is not None or op.name in REWRITTEN or not self._function
 
     @property
     def _function(self) -> str | None:

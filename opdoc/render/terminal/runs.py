@@ -1,7 +1,5 @@
 """What `opdoc run` and `opdoc examples` print."""
 
-import base64
-import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
@@ -32,40 +30,21 @@ def _variables(result: "Result") -> Iterator[tuple[str, str, Any]]:
 
 
 def result_json(result: "Result") -> dict[str, object]:
+    from opdoc.worker.arrays import to_plain  # It imports NumPy, which `show` can do without.
+
     def entries(tensors: Iterator[tuple[str, str, Any]]) -> list[dict[str, object]]:
         return [
             {
                 "name": name,
                 "dtype": dtype,
                 "shape": None if array is None else array.shape,
-                "value": None if array is None else _strict(array.tolist(), dtype),
+                "value": None if array is None else to_plain(array, dtype),
             }
             for name, dtype, array in tensors
         ]
 
     outputs, variables = entries(_tensors(result)), entries(_variables(result))
     return {"op": result.op, "device": result.device, "outputs": outputs, "variables": variables}
-
-
-def _strict(value: Any, dtype: str) -> Any:
-    """A value that strict JSON can hold."""
-    match value:
-        case list():
-            return [_strict(item, dtype) for item in value]
-        case complex():
-            return {"real": _strict(value.real, dtype), "imag": _strict(value.imag, dtype)}
-        case float() if not math.isfinite(value):
-            return str(value)
-        case float() if dtype in ("float32", "complex64"):
-            import numpy as np
-
-            return float(str(np.float32(value)))  # 0.1 rather than 0.10000000149011612.
-        case bytes():
-            try:
-                return value.decode()
-            except UnicodeDecodeError:
-                return {"base64": base64.b64encode(value).decode()}
-    return value
 
 
 def print_result(result: "Result") -> None:

@@ -106,7 +106,8 @@ def kernel_notes(op: Op, source: Source, table: KernelTable) -> list[str]:
         notes.append(f"Kernels that serve only a node with their label ({', '.join(labels)}) are left out.")
     if op.name in REWRITTEN:
         notes.append(
-            f"It has no kernel of its own: TensorFlow rewrites it, and these are {REWRITTEN[op.name]}'s."
+            "It has no kernel of its own: in a graph TensorFlow rewrites it, "
+            f"and these are {REWRITTEN[op.name]}'s."
         )
     if source.flavour == "cpu":
         notes.append("This build of TensorFlow has no GPU support, so it lacks most GPU kernels.")

@@ -6,7 +6,7 @@ import contextlib
 from typing import Any, Iterator
 
 import tensorflow as tf
-from tensorflow.python.framework import op_callbacks
+from tensorflow.python.framework import op_callbacks, op_def_library, op_def_registry
 
 from .. import arrays
 from . import graphs
@@ -68,14 +68,14 @@ class Observer:
             self._busy = False
 
     def _on_eager(self, inputs: list[Any], attrs: dict[Any, Any], outputs: list[Any]) -> None:
-        attrs = {tf.compat.as_str(name): _plain(value) for name, value in attrs.items() if value is not None}
+        attrs = {tf.compat.as_str(name): value for name, value in attrs.items()}
         handles = [tensor for tensor in inputs if tensor.dtype == tf.resource]
         # An op without outputs runs where its resource is, or else where a no-op would.
         witness = (outputs + handles) or [tf.identity(0.0)]
         self.runs.append(
             {
                 "device": witness[0].device,
-                "attrs": attrs,
+                "attrs": dict(_encoded(self._op_type, attrs)),
                 "inputs": [_tensor(tensor.dtype, _eager_value(tensor)) for tensor in inputs],
                 "outputs": [_tensor(tensor.dtype, _eager_value(tensor)) for tensor in outputs],
                 "variables": [_variable(handle, attrs.get("dtype", attrs.get("T"))) for handle in handles],
@@ -108,7 +108,7 @@ def _graph_run(node: Any, device: str, values: dict[str, Any], dtypes: list[Any]
 
     return {
         "device": device,
-        "attrs": {name: _plain(node.get_attr(name)) for name in node.node_def.attr},
+        "attrs": {name: value.SerializeToString() for name, value in node.node_def.attr.items()},
         "inputs": [_tensor(tensor.dtype, constant(tensor)) for tensor in node.inputs],
         "outputs": [_tensor(dtype, values.get(tensor.name)) for tensor, dtype in zip(node.outputs, dtypes)],
         "variables": [],
@@ -146,12 +146,22 @@ def _variable(handle: Any, dtype: Any) -> dict[str, Any]:
     return {"dtype": "resource"}
 
 
-def _plain(value: Any) -> Any:
-    """An attr as built-in values. A dtype becomes its number, as the eager runtime gives it."""
-    if isinstance(value, (list, tuple)):
-        return [_plain(item) for item in value]
-    if isinstance(value, tf.DType):
-        return int(value.as_datatype_enum)
-    if isinstance(value, bytes):
-        return value.decode("utf-8", "replace")
-    return value if type(value) in (bool, int, float, str) else None
+def _encoded(op: str, attrs: dict[str, Any]) -> Iterator[tuple[str, bytes | None]]:
+    """Each attr that an eager call set, as an `AttrValue`, or as `None` if its value cannot be told."""
+    for attr in op_def_registry.get(op).attr:
+        value = attrs.get(attr.name)
+        if value is None and (
+            attr.type != "shape" or attr.name not in attrs or attr.HasField("default_value")
+        ):
+            continue
+        try:
+            if attr.type.endswith(("func", "func)")):
+                names = [{"name": getattr(each, "name", each)} for each in tf.nest.flatten(value)]
+                proto = tf.compat.v1.AttrValue(
+                    **({"func": names[0]} if attr.type == "func" else {"list": {"func": names}})
+                )
+            else:
+                proto = op_def_library.value_to_attr_value(value, attr.type, attr.name)
+            yield attr.name, proto.SerializeToString()
+        except (TypeError, ValueError):
+            yield attr.name, None

@@ -1,0 +1,1 @@
+"""Cases, derived by rules from the call that an op's example made."""

@@ -1,0 +1,68 @@
+"""What is measured of an op besides its cases: the ranks of its inputs, and its gradient."""
+
+import re
+from typing import Any
+
+import msgspec
+
+from opdoc.runtime import agreement
+from opdoc.runtime.replay import Replayer, tidy
+from opdoc.schema.cases import MAX_RANK, Case, GradientState, Seed
+from opdoc.schema.ops import Op, tensors_of
+
+# Their gradients hold only among symmetric matrices.
+_SYMMETRIC = re.compile(r"(Batch)?(Cholesky|SelfAdjointEig(V2)?)")
+
+
+def ranks(op: Op, seed: Seed, replayer: Replayer) -> dict[str, tuple[int, ...]] | None:
+    tensors = tensors_of(op.inputs, seed.attrs)
+    dtypes = [[dtype for owner, _, dtype in tensors if owner is arg] for arg in op.inputs]
+    call = {"op": op.name, "attrs": seed.attrs, "dtypes": dtypes, "highest": MAX_RANK}
+    ((found, _),) = replayer.worker.each("run.ranks.accepted", [call])
+    if found is None:
+        return None
+    return {arg.name: tuple(each) for arg, each, given in zip(op.inputs, found, dtypes, strict=True) if given}
+
+
+def gradient(op: Op, seed: Seed, cases: list[Case], replayer: Replayer) -> tuple[GradientState | None, str]:
+    call = _on_a_function(op, seed) or _on_a_case(op, cases)
+    if not call:
+        return None, ""
+    symmetric = bool(_SYMMETRIC.fullmatch(op.name))
+    ((found, error),) = replayer.worker.each(
+        "run.gradients.check", [{"op": op.name, "symmetric": symmetric, **call}]
+    )
+    return ("fails", tidy(error[1])) if error else (found[0] or None, tidy(found[1]))
+
+
+def _on_a_case(op: Op, cases: list[Case]) -> dict[str, Any] | None:
+    def precision(case: Case) -> list[bool]:
+        names = {each.dtype for each in case.inputs}
+        return [
+            names.isdisjoint(("float16", "bfloat16", "complex64", "complex128")),
+            "float64" in names and "float32" not in names,
+            "float32" in names,
+        ]
+
+    # A random op's output changes from call to call, so differences say nothing of it.
+    usable = [
+        c for c in cases if c.kind in ("example", "dtype") and not c.error and "random" not in c.free.values()
+    ]
+    if not usable or op.gradient != "registered" or op.deprecation:
+        return None
+    case = max(usable, key=precision)
+    counted = [at for at, each in enumerate(case.outputs) if case.free.get(each.name) != "scratch"]
+    # The statistics that a normalisation also gives are not meant to be trained through.
+    outputs = counted[:1] if "is_training" in case.attrs else counted
+    return {"attrs": case.attrs, "inputs": msgspec.to_builtins(case.inputs), "outputs": outputs}
+
+
+def _on_a_function(op: Op, seed: Seed) -> dict[str, Any] | None:
+    """An op that only calls a function has no case, and may have a gradient that no registry lists."""
+    if [attr.name for attr in op.attrs if attr.item_type == "func"] != ["f"] or len(op.inputs) != 1:
+        return None
+    if not (op.attr("Tin") and op.attr("Tout")) or op.name == "SymbolicGradient":
+        return None
+    attrs = seed.attrs | {"Tin": ("float64",), "Tout": ("float64",)}
+    inputs = [agreement.tensor(op.inputs[0].name, [1.0, 2.0], "float64")]
+    return {"attrs": attrs, "inputs": msgspec.to_builtins(inputs), "outputs": [0]}

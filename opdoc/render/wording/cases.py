@@ -1,0 +1,139 @@
+"""The words for cases, ranks and gradients."""
+
+import base64
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from opdoc.render.wording.phrases import count, series
+from opdoc.schema.cases import ABORT, MAX_RANK, TIMEOUT, Case, Outcome, Profile, Record, Tensor
+from opdoc.schema.ops import Op
+
+_SHOWN_EDGES = 8
+_SHOWN_VALUES = 12
+_REGISTRY = {
+    "registered": "registered",
+    "not_differentiable": "registered as not differentiable, so its gradient is None",
+    "none": "none registered",
+    None: "unknown for this source",
+}
+_MEASURED = {
+    "agrees": "it agrees with finite differences",
+    "differs": "for {} it differs from finite differences",
+    "unchecked": "it runs, but finite differences gave no steady value to compare",
+    "none": "for this op's inputs it is None",
+    "missing": "asking for it raises LookupError",
+    "fails": "computing it failed: {}",
+}
+
+
+def _item(value: Any, dtype: str, digits: int) -> str:
+    match value:
+        case list():
+            return f"[{', '.join(_item(item, dtype, digits) for item in value)}]"
+        case {"real": real, "imag": imag}:
+            imaginary = _item(imag, dtype, digits)
+            return f"{_item(real, dtype, digits)}{'' if imaginary.startswith('-') else '+'}{imaginary}j"
+        case {"base64": text}:
+            return repr(base64.b64decode(text)[:16])[1:] + ("…" if len(text) > 24 else "")
+        case str() if dtype == "string":
+            return repr(value if len(value) <= 24 else f"{value[:23]}…")
+        case "nan":
+            return "NaN"
+        case float():
+            return f"{value:.{digits}g}"
+    return str(value).lower()
+
+
+def _flat(value: Any) -> list[Any]:
+    return [item for part in value for item in _flat(part)] if isinstance(value, list) else [value]
+
+
+def values(tensor: Tensor, digits: int = 5) -> str:
+    """Short enough for a table. A tensor that nests deeply or is large is shown flat, with its shape."""
+    size, shape = math.prod(tensor.shape), "×".join(map(str, tensor.shape))
+    if tensor.value is None:
+        return "anything"
+    if not size:
+        return "[]" if len(tensor.shape) == 1 else f"[] ({shape})"
+    if len(tensor.shape) <= 2 and size <= _SHOWN_VALUES:
+        return _item(tensor.value, tensor.dtype, digits)
+    items = [_item(item, tensor.dtype, digits) for item in _flat(tensor.value)]
+    if size > _SHOWN_VALUES:
+        items = [*items[:6], "…", *items[-2:]]
+    return f"[{', '.join(items)}] ({shape})"
+
+
+def named(tensors: Iterable[Tensor], digits: int = 5) -> str:
+    return ", ".join(f"{tensor.name} = {values(tensor, digits)}" for tensor in tensors)
+
+
+def result(case: Case, outcome: Outcome, only: Sequence[str] | None = None, digits: int = 5) -> str:
+    if error := outcome.error:
+        if error.type in (ABORT, TIMEOUT):
+            return error.message[:160]
+        return f"{error.type}: {error.message[:160]}"
+    shown = [
+        each
+        for each in outcome.outputs
+        if case.free.get(each.name) != "scratch" and (not only or each.name in only)
+    ]
+    return values(shown[0], digits) if len(outcome.outputs) == 1 and shown else named(shown[:4], digits)
+
+
+class EdgeRow(NamedTuple):
+    about: str
+    given: str
+    result: str
+
+
+def edge_table(record: Record | None) -> list[EdgeRow]:
+    """The example first, and then each edge case with the inputs in which it differs from that."""
+    edges = [case for case in record.cases if case.kind == "edge"] if record else []
+    if not record or not edges:
+        return []
+    example = record.cases[0]
+    rows = [EdgeRow(example.about, named(example.inputs), result(example, example.outcome))]
+    for case in edges[:_SHOWN_EDGES]:
+        pairs = zip(case.inputs, example.inputs, strict=False)
+        changed = [
+            new
+            for new, old in pairs
+            if (new.shape, str(new.value)) != (old.shape, str(old.value)) and values(new) != values(old)
+        ]
+        if changed:
+            rows.append(EdgeRow(case.about, named(changed), result(case, case.outcome)))
+    return rows
+
+
+def ranks(accepted: Sequence[int]) -> str:
+    if len(accepted) > MAX_RANK:
+        return "any"
+    if len(accepted) > 2 and list(accepted) == list(range(accepted[0], MAX_RANK + 1)):
+        return f"{accepted[0]} or more"
+    return series(list(map(str, accepted)), "or") or "none that was tried"
+
+
+def input_ranks(profile: Profile | None) -> str:
+    """Empty if the shape function limits no input."""
+    found = profile.ranks if profile and profile.ranks else {}
+    if all(len(accepted) > MAX_RANK for accepted in found.values()):
+        return "the shape function accepts any" if found else ""
+    return "; ".join(f"{name}: {ranks(accepted)}" for name, accepted in found.items())
+
+
+def gradient(op: Op, profile: Profile | None) -> str:
+    if not profile or not profile.gradient:
+        return _REGISTRY[op.gradient]
+    measured = _MEASURED[profile.gradient].format(profile.gradient_detail)
+    if op.gradient == "none" and profile.gradient != "missing":
+        return f"none registered, but TensorFlow derives one from the function that it calls; {measured}"
+    return f"{_REGISTRY[op.gradient]}; {measured}"
+
+
+def tally(records: Sequence[Record]) -> str:
+    kinds = Counter(case.kind for record in records for case in record.cases)
+    ops = count(sum(bool(record.cases) for record in records), "op")
+    listed = ", ".join(f"{number:,} {kind}" for kind, number in kinds.items())
+    return f"{count(kinds.total(), 'case')} of {ops} ({listed})" if kinds else "No case"

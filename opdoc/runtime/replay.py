@@ -1,0 +1,120 @@
+"""Replaying cases on a live TensorFlow."""
+
+import contextlib
+import re
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec.structs import replace
+
+from opdoc.catalog.ability import REWRITTEN, can_run
+from opdoc.runtime import agreement
+from opdoc.schema.cases import ABORT, TIMEOUT, Case, Failure, Outcome, Tensor
+from opdoc.schema.devices import GPU, Device
+from opdoc.schema.ops import Op, tensors_of
+from opdoc.sources.isolated import IsolatedWorker
+from opdoc.sources.live import Installation
+
+T = TypeVar("T")
+R = TypeVar("R")
+_SECONDS = 10
+_NOISE = re.compile(
+    r"\{\{function_node \S+\}\} *|\s*\[Op:\S+\].*|\s*\[\[(?:\{\{|node ).*?\]\]|(?: for '|: )\{\{node .*"
+    r"|\s*(?:All kernels|Registered|; NodeDef|with these attrs).*|0x[0-9a-f]{6,}",
+    re.DOTALL,
+)
+
+
+class Replayer:
+    """One worker. `number` tells it from the others, whose uninitialised memory holds something else."""
+
+    def __init__(self, installation: Installation, device: Device, number: int) -> None:
+        # oneDNN replaces some kernels on some processors, which would make the results depend on the machine.
+        environment = {"TF_ENABLE_ONEDNN_OPTS": "0", "MALLOC_PERTURB_": str(0x41 + 0x21 * number)}
+
+        def start() -> Any:
+            worker = installation.start_worker(use_gpu=device.kind == GPU, environment=environment)
+            return installation.load_into(worker)
+
+        self.worker, self.device = IsolatedWorker(start, _SECONDS), device
+
+    def require_device(self) -> None:
+        if self.device != Device():
+            ((available, _),) = self.worker.each("run.cases.devices", [{"cpus": self.device.logical_cpus}])
+            if self.device.task or str(self.device) not in (available or ()):
+                raise self.device.missing(available or [])
+
+    def replay(self, op: Op, cases: Sequence[Case]) -> list[Outcome | None]:
+        """`None` where this TensorFlow cannot even try the case, as for a dtype that Python lacks."""
+        mode = "graph" if op.deprecation or op.stateful or op.name in REWRITTEN else "eager"
+        if not can_run(op, self.device.kind):
+            mode = "compiled"
+        shared = {"op": op.name, "mode": mode, "device": self.device.spec, "cpus": self.device.logical_cpus}
+        names = [[name for _, name, _ in tensors_of(op.outputs, _complete(op, case))] for case in cases]
+        calls = [
+            {
+                **shared,
+                "attrs": case.attrs,
+                "inputs": msgspec.to_builtins(case.inputs),
+                "outputs": len(outputs),
+            }
+            for case, outputs in zip(cases, names, strict=True)
+        ]
+        return list(map(_outcome, names, self.worker.each("run.cases.replay", calls)))
+
+
+def _complete(op: Op, case: Case) -> dict[str, Any]:
+    return {attr.name: attr.default for attr in op.attrs} | case.attrs
+
+
+def _outcome(names: list[str], answer: tuple[Any, tuple[str, str] | None]) -> Outcome | None:
+    reply, error = answer
+    if error:
+        return (
+            Outcome(error=Failure(error[0], tidy(f"it {error[1]}"))) if error[0] in (ABORT, TIMEOUT) else None
+        )
+    if "error" in reply:
+        return Outcome(error=Failure(reply["error"][0], tidy(reply["error"][1])))
+    pairs = zip(names, reply["outputs"], strict=True)
+    return Outcome(tuple(Tensor(name, o["dtype"], tuple(o["shape"]), o["value"]) for name, o in pairs))
+
+
+def tidy(message: str) -> str:
+    """The cause alone, on one line, and the same in every run."""
+    return " ".join(_NOISE.sub("", message).split())[:240]
+
+
+def confirmed(case: Case, first: Outcome | None, second: Outcome | None) -> Outcome | None:
+    """What two processes agree on. Scratch in which they differ is left without a value."""
+    if first is None or second is None:
+        return None
+    scratch = {name: free for name, free in case.free.items() if free == "scratch"}
+    if not agreement.same(first, second, scratch, agreement.tolerance_of(case)):
+        return None
+    pairs = zip(first.outputs, second.outputs, strict=True)
+    return replace(
+        first, outputs=tuple(replace(a, value=None) if a != b and a.name in scratch else a for a, b in pairs)
+    )
+
+
+@contextlib.contextmanager
+def two_replayers(installation: Installation, device: Device) -> Iterator[list[Replayer]]:
+    replayers = [Replayer(installation, device, number) for number in range(2)]
+    try:
+        replayers[0].require_device()
+        yield replayers
+    finally:
+        for replayer in replayers:
+            replayer.worker.close()
+
+
+def on_each(replayers: list[Replayer], work: Callable[[Replayer, T], R], shares: Sequence[T]) -> list[R]:
+    with ThreadPoolExecutor(len(replayers)) as pool:
+        try:
+            return list(pool.map(work, replayers, shares))
+        except BaseException:
+            for replayer in replayers:
+                replayer.worker.stop()
+            raise

@@ -1,0 +1,63 @@
+"""Replaying a case directly, with no snippet."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import tensorflow as tf
+from tensorflow.python.eager import context, execute
+
+from . import graphs, legacy, nodes
+
+v1 = tf.compat.v1
+v1.enable_eager_execution()
+tf.config.set_soft_device_placement(False)
+if hasattr(tf.config.experimental, "enable_tensor_float_32_execution"):
+    tf.config.experimental.enable_tensor_float_32_execution(False)
+
+
+def devices(cpus: int) -> list[str]:
+    if cpus > 1:
+        split = [tf.config.LogicalDeviceConfiguration()] * cpus
+        tf.config.set_logical_device_configuration(tf.config.list_physical_devices("CPU")[0], split)
+    return [device.name.replace("/device:", "") for device in tf.config.list_logical_devices()]
+
+
+def replay(
+    op: str, attrs: dict[str, Any], inputs: list[Any], outputs: int, mode: str, device: str, cpus: int
+) -> dict[str, Any]:
+    """Only the op's own errors are outcomes. Any other exception means that the case cannot be tried here."""
+    if cpus > 1 and context.context()._context_handle is None:
+        devices(cpus)
+    try:
+        if mode == "graph":
+            return {"outputs": _in_graph(op, attrs, inputs, device, cpus)}
+        tensors = None if mode == "compiled" else [nodes.constant(tensor) for tensor in inputs]
+        with tf.device(device):
+            if tensors is None:
+                results = _compiled(op, attrs, inputs)
+            else:
+                flat = nodes.eager_attrs(op, attrs) or None
+                results = execute.execute(op.encode(), outputs, tensors, flat, context.context())
+        return {"outputs": [nodes.plain(result.numpy(), result.dtype.name) for result in results or ()]}
+    except tf.errors.OpError as error:
+        cause = error.__context__ if isinstance(error.__context__, tf.errors.OpError) else error
+        return {"error": (type(error).__name__, cause.message)}
+
+
+def _in_graph(op: str, attrs: dict[str, Any], inputs: list[Any], device: str, cpus: int) -> list[Any]:
+    """A deprecated op needs an old graph, and a stateful one a kernel that has not run before."""
+    config = graphs.literal_config(v1.ConfigProto(device_count={"CPU": cpus}))
+    with legacy.new_graph().as_default(), v1.Session(config=config) as session:
+        fed = [v1.placeholder(tf.as_dtype(tensor["dtype"])) for tensor in inputs]
+        with tf.device(device):
+            node = nodes.create(op, attrs, fed)
+        values = session.run(list(node.outputs), dict(zip(fed, map(nodes.array, inputs))))
+        return [nodes.plain(value, tensor.dtype.name) for value, tensor in zip(values, node.outputs)]
+
+
+def _compiled(op: str, attrs: dict[str, Any], inputs: list[Any]) -> Any:
+    def call() -> Any:
+        return list(nodes.create(op, attrs, [nodes.constant(tensor) for tensor in inputs]).outputs)
+
+    return tf.function(call, jit_compile=True, autograph=False)()
