@@ -5,11 +5,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from opdoc.catalog import releases
+from msgspec.structs import replace
+
+from opdoc.catalog import measured, releases
 from opdoc.schema import dtypes, kernels
-from opdoc.schema.devices import MAIN_DEVICES, DeviceType
+from opdoc.schema.cases import Case
+from opdoc.schema.devices import CPU, MAIN_DEVICES, XLA_CPU, DeviceType
 from opdoc.schema.kernels import Box
-from opdoc.schema.ops import Kernel, Op, Value, items
+from opdoc.schema.ops import Kernel, Op, Value, items, tensors_of
 from opdoc.signature import combinations
 
 # In a graph, TensorFlow builds such an op from the other before it looks for a kernel.
@@ -19,7 +22,7 @@ REWRITTEN = {"AccumulateNV2": "AssignAdd"}
 class Obstacle(NamedTuple):
     """`attrs` are the values that are to blame."""
 
-    cause: Literal["not-allowed", "unknown-dtype", "no-kernel"]
+    cause: Literal["not-allowed", "unknown-dtype", "no-kernel", "refused"]
     attrs: dict[str, Value]
 
 
@@ -35,13 +38,23 @@ class Ability:
     def __bool__(self) -> bool:
         return not self.obstacles
 
+    @property
+    def is_registered(self) -> bool:
+        """Whether there is a kernel to try, even if that was seen to refuse."""
+        return all(obstacle.cause == "refused" for obstacle in self.obstacles)
+
     @cached_property
     def obstacles(self) -> list[Obstacle]:
-        """What the definition refuses, or else the want of a kernel, where the kernels are known."""
+        """What the definition refuses, or else the want of a kernel, or else what the kernel was seen to
+        refuse.
+        """
         if refused := list(self._refused_values()):
             return refused
         if self.op.kernels is None or any(self._is_reachable(kernel) for kernel in self._serving):
-            return []
+            seen = measured.refused(self.op.name, self.release) if self.device == CPU and self.attrs else []
+            return [
+                Obstacle("refused", {name: value}) for name, value in seen if self.attrs.get(name) == value
+            ]
         constrained = {name for kernel in self._kernels for name in kernel.constraints}
         blamed = [attr.name for attr in self.op.attrs if attr.name in constrained and attr.name in self.attrs]
         return [Obstacle("no-kernel", {name: self.attrs[name] for name in blamed})]
@@ -125,3 +138,19 @@ def devices_for(op: Op, attrs: Mapping[str, Value] = {}) -> list[str]:
     """The devices on which the op can run. Where its kernels are unknown, none."""
     others = sorted({kernel.device for kernel in op.kernels or ()} - {*MAIN_DEVICES, DeviceType.DEFAULT})
     return [d for d in (*MAIN_DEVICES, *others) if op.kernels is not None and can_run(op, d, attrs)]
+
+
+def fitted(case: Case, recorded: Op, op: Op | None, release: str | None) -> Case | None:
+    """The case as another definition of its op takes it, if that can run it by what it registers."""
+    if op is None or [len(op.inputs), len(op.outputs)] != [len(recorded.inputs), len(recorded.outputs)]:
+        return None
+    if any(not op.attr(attr.name) and case.attrs[attr.name] != attr.default for attr in recorded.attrs):
+        return None
+    attrs = {attr.name: case.attrs.get(attr.name, attr.default) for attr in op.attrs}
+    known = {name: value for name, value in attrs.items() if value is not None}
+    if len(known) < len(attrs) or [d for *_, d in tensors_of(op.inputs, known)] != [
+        t.dtype for t in case.inputs
+    ]:
+        return None
+    device = CPU if can_run(recorded, CPU) else XLA_CPU
+    return replace(case, attrs=known) if can_run(op, device, known, release).is_registered else None

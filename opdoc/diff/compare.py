@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple, cast
 
 from opdoc.diff.alignment import Alignment
-from opdoc.diff.rules import attr_rules, definition_rules, kernel_rules, python_rules
+from opdoc.diff.rules import attr_rules, behaviour_rules, definition_rules, kernel_rules, python_rules
 from opdoc.schema.changes import LAYERS, Difference, Fact, Layer
 from opdoc.schema.devices import GPUS, MAIN_DEVICES, DeviceType
 from opdoc.schema.ops import Catalog, Op, Source
@@ -31,7 +31,7 @@ RULES: dict[str, Rule[Fact]] = {
     rule.id: rule
     for rules in (
         *(op_rule, definition_rules.rule, attr_rules.rule),
-        *(kernel_rules.rule, python_rules.gradient_rule, python_rules.name_rule),
+        *(kernel_rules.rule, python_rules.gradient_rule, python_rules.name_rule, behaviour_rules.rule),
     )
     for rule in rules
 }
@@ -65,11 +65,15 @@ class Builds(NamedTuple):
 
 
 class Comparison(NamedTuple):
-    """`unknown` has the layers that were left out, each with the sources that do not know it."""
+    """`unknown` has the layers that were left out, each with the sources that do not know it.
+
+    `replayed` is the number of cases that ran on both sides, if behaviour was compared.
+    """
 
     builds: Builds
     unknown: dict[Layer, list[Source]]
     differences: list[Difference]
+    replayed: int | None = None
 
 
 def compare(old: Op | None, new: Op | None, builds: Builds) -> Iterator[Difference]:
@@ -92,7 +96,9 @@ def _facts(old: Op | None, new: Op | None, builds: Builds) -> Iterator[tuple[Rul
         if before != after and before.type == after.type:
             yield from attr_rules.rule.apply(before, after)
     if old.kernels is not None and new.kernels is not None:
-        yield from kernel_rules.rule.apply(kernel_rules.shift(old, new, builds.devices))
+        yield from kernel_rules.rule.apply(
+            kernel_rules.shift(old, new, builds.devices, (builds.old.release, builds.new.release))
+        )
     if old.gradient and new.gradient:
         yield from python_rules.gradient_rule.apply(old.gradient, new.gradient)
     if old.python and new.python:
@@ -107,7 +113,9 @@ def diff(old: Catalog, new: Catalog, *, all_ops: bool = False) -> Comparison:
         before, after = old.by_name.get(name), new.by_name.get(name)
         if all_ops or any(op.visibility == "public" for op in (before, after) if op):
             differences += compare(before, after, builds)
-    unknown = {layer: [side.source for side in (old, new) if not _knows(side, layer)] for layer in LAYERS}
+    unknown = {
+        layer: [side.source for side in (old, new) if not _knows(side, layer)] for layer in LAYERS[:-1]
+    }
     return Comparison(builds, {layer: sides for layer, sides in unknown.items() if sides}, differences)
 
 

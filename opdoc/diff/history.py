@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from opdoc.catalog import releases
 from opdoc.catalog.ability import can_run
+from opdoc.diff import behaviour
 from opdoc.diff.compare import Builds, compare
 from opdoc.schema import dtypes, kernels
 from opdoc.schema.changes import Difference
@@ -33,9 +34,11 @@ class History(NamedTuple):
 
 def changes_of(name: str) -> Iterator[tuple[str, Difference]]:
     ops, sources = releases.by_release(name), releases.sources()
+    measured = list(behaviour.over_the_releases(name))
     for before, after in pairwise(sources):
         for found in compare(ops.get(before), ops.get(after), Builds(sources[before], sources[after])):
             yield after, found
+        yield from (each for each in measured if each[0] == after)
 
 
 def of_op(name: str) -> History:

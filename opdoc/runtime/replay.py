@@ -19,10 +19,10 @@ from opdoc.sources.live import Installation
 
 T = TypeVar("T")
 R = TypeVar("R")
-_SECONDS = 10
+_SECONDS = 8
 _NOISE = re.compile(
     r"\{\{function_node \S+\}\} *|\s*\[Op:\S+\].*|\s*\[\[(?:\{\{|node ).*?\]\]|(?: for '|: )\{\{node .*"
-    r"|\s*(?:All kernels|Registered|; NodeDef|with these attrs).*|0x[0-9a-f]{6,}",
+    r"|\s*(?:All kernels|Registered|; NodeDef|with these attrs).*|0x[0-9a-f]{6,}|\s*Suspected Python Code.*",
     re.DOTALL,
 )
 
@@ -48,7 +48,7 @@ class Replayer:
 
     def replay(self, op: Op, cases: Sequence[Case]) -> list[Outcome | None]:
         """`None` where this TensorFlow cannot even try the case, as for a dtype that Python lacks."""
-        mode = "graph" if op.deprecation or op.stateful or op.name in REWRITTEN else "eager"
+        mode = "graph" if op.deprecation or op.stateful or not op.inputs or op.name in REWRITTEN else "eager"
         if not can_run(op, self.device.kind):
             mode = "compiled"
         shared = {"op": op.name, "mode": mode, "device": self.device.spec, "cpus": self.device.logical_cpus}
@@ -88,7 +88,7 @@ def tidy(message: str) -> str:
 
 def confirmed(case: Case, first: Outcome | None, second: Outcome | None) -> Outcome | None:
     """What two processes agree on. Scratch in which they differ is left without a value."""
-    if first is None or second is None:
+    if first is None or second is None or first.error != second.error:
         return None
     scratch = {name: free for name, free in case.free.items() if free == "scratch"}
     if not agreement.same(first, second, scratch, agreement.tolerance_of(case)):

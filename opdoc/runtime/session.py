@@ -116,7 +116,8 @@ class Session:
 
     def _check_kernel(self, binding: Binding) -> None:
         op, device = binding.op, self._device.kind
-        if ability := can_run(op, device, binding.all_attrs, self._catalog.source.release):
+        ability = can_run(op, device, binding.all_attrs, self._catalog.source.release)
+        if ability.is_registered:  # oneDNN may take what TensorFlow's own kernel refuses.
             return
         cause, blamed = ability.obstacles[0]
         if cause != "no-kernel":

@@ -4,11 +4,20 @@ from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
 
+from opdoc.schema.cases import Case, Outcome
 from opdoc.schema.ops import Source
 from opdoc.schema.rules import Severity
 
-Layer = Literal["definition", "kernel", "gradient", "python"]
-LAYERS: tuple[Layer, ...] = ("definition", "kernel", "gradient", "python")
+Layer = Literal["definition", "kernel", "gradient", "python", "behaviour"]
+LAYERS: tuple[Layer, ...] = ("definition", "kernel", "gradient", "python", "behaviour")
+
+
+class Evidence(Struct, frozen=True):
+    """A case, and what each side did with it."""
+
+    case: Case
+    old: Outcome
+    new: Outcome
 
 
 class Fact(NamedTuple):
@@ -42,6 +51,7 @@ class Change(Struct, frozen=True):
     dtypes: tuple[str, ...] = ()
     device: str | None = None
     devices: tuple[str, ...] = ()
+    evidence: Evidence | None = None
 
 
 class Diff(Struct, frozen=True):

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from opdoc.catalog.ability import can_run
 from opdoc.schema import dtypes, kernels
 from opdoc.schema.changes import Fact
 from opdoc.schema.kernels import Box
@@ -28,7 +29,7 @@ class Shift(NamedTuple):
     gained: list[Fact]
 
 
-def shift(old: Op, new: Op, devices: Collection[str]) -> Shift:
+def shift(old: Op, new: Op, devices: Collection[str], releases: tuple[str | None, str | None]) -> Shift:
     if old.kernels == new.kernels and [a.allowed for a in old.attrs] == [a.allowed for a in new.attrs]:
         return Shift([], [])
     constrained = {name for op in (old, new) for kernel in op.kernels or () for name in kernel.constraints}
@@ -38,7 +39,7 @@ def shift(old: Op, new: Op, devices: Collection[str]) -> Shift:
     for device in devices:
         if not (kernels.usable(old, device) or kernels.usable(new, device)):
             continue
-        before, after = _boxes(old, device, axes), _boxes(new, device, axes)
+        before, after = _boxes(old, device, axes, releases[0]), _boxes(new, device, axes, releases[1])
         if before == after:
             continue
         for found, these, those, op in ((lost, before, after, old), (gained, after, before, new)):
@@ -66,7 +67,7 @@ def _facts(found: _ByCombination, axes: list[Attr]) -> list[Fact]:
     return facts
 
 
-def _boxes(op: Op, device: str, axes: list[Attr]) -> list[Box]:
+def _boxes(op: Op, device: str, axes: list[Attr], release: str | None) -> list[Box]:
     """Within what both definitions allow. Where the old one lacks an attr, its graphs get the default."""
     limits = {}
     for axis in axes:
@@ -76,6 +77,10 @@ def _boxes(op: Op, device: str, axes: list[Attr]) -> list[Box]:
             limits[axis.name] = limit & kernels.allowed(own)
         else:
             limits[axis.name] = frozenset([axis.default]) if isinstance(axis.default, str) else limit
+        if axis.item_type != "type":  # A kernel that refuses a value never served it.
+            limits[axis.name] = frozenset(
+                v for v in limits[axis.name] if can_run(op, device, {axis.name: v}, release)
+            )
     return kernels.boxes(kernels.usable(op, device), limits)
 
 

@@ -31,6 +31,12 @@ def backgrounds(draft: Draft) -> Iterator[Draft]:
     # A gradient's other inputs follow from its strides, so only a forward op can take others.
     if "strides" in draft.attrs and len(draft.values) <= 2:
         yield draft.setting(strides=(1,) * len(draft.attrs["strides"]))  # type: ignore[arg-type]
+    if "ksize" in draft.values:
+        yield draft.given(strides=[1] * 4)
+    if draft.op.category == "image" and "size" in draft.values:
+        yield draft.given(size=[3, 5])
+    if "full_matrices" in draft.attrs:
+        yield draft.given(input=[[1.0, 2.0], [4.0, 3.0], [5.0, 7.0]])
     yield draft.mapped(lambda value: value * 1.37 + 0.11 if value.size > 1 else value)
     if any(value.ndim >= 2 and value.dtype.kind == "f" for value in draft.values.values()):
         yield draft.mapped(_skewed)

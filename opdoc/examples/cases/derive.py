@@ -5,15 +5,15 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
+import numpy as np
 from msgspec.structs import replace
 
-from opdoc.catalog.ability import can_run
 from opdoc.examples.cases import attr_rules, edge_rules
 from opdoc.examples.cases.draft import Draft
 from opdoc.runtime import agreement
 from opdoc.runtime.replay import Replayer
 from opdoc.schema import dtypes
-from opdoc.schema.cases import Case, Outcome, Seed
+from opdoc.schema.cases import ABORT, Case, Outcome, Seed
 from opdoc.schema.ops import Op
 
 Run = Callable[[Sequence[Case]], list[Case]]
@@ -31,7 +31,7 @@ def derive(op: Op, seed: Seed, replayer: Replayer) -> list[Case]:
     # An example that gives something else when it runs alone depended on more than these values.
     if not found or not agreement.same(found[0].outcome, Outcome(seed.outputs), found[0].free):
         return []
-    if not can_run(op, draft.device):  # Only XLA runs it, and each call takes as long as a hundred others.
+    if op.category == "xla" or not draft.served:  # Compiling takes as long as a hundred calls.
         return found
     found += _dtype_cases(draft, run)
     found += _attr_cases(draft, run)
@@ -50,7 +50,7 @@ def _is_elementwise(op: Op, example: Case) -> bool:
 def _dtype_cases(draft: Draft, run: Run) -> list[Case]:
     """Where a combination fails, others with that dtype are tried: not every joint limit is registered."""
     attempts: dict[str, Iterator[Case]] = {}
-    served = can_run(draft.op, draft.device).dtypes
+    served = draft.served.dtypes
     for position, name in enumerate(draft.types):
         for dtype in dtypes.ordered(served[name] - set(dtypes.HANDLES)):
             if position == 0 or dtype != draft.types[name]:
@@ -64,25 +64,36 @@ def _dtype_cases(draft: Draft, run: Run) -> list[Case]:
         waiting = [
             attempts[key]
             for key in attempts
-            if (case := found.get(f"{draft.op.name}/dtype/{key}")) and case.error
+            if (case := found.get(f"{draft.op.name}/dtype/{key}")) and case.error and case.error.type != ABORT
         ]
     return list(found.values())
 
 
 def _attempts(draft: Draft, name: str, dtype: str) -> Iterator[Case]:
-    for each in islice(draft.with_dtype(name, dtype), _MAX_ATTEMPTS):
-        yield each.case("dtype", f"{name}={dtype}", f"{name} = {dtype}", name)
+    """The example's attrs or text may suit only its own dtype."""
+
+    def drafts() -> Iterator[Draft]:
+        combinations = draft.with_dtype(name, dtype)
+        for first in islice(combinations, 1):
+            yield first
+            yield _at_defaults(first)
+            yield first.mapped(lambda text: np.full(text.shape, b"0000000000000012", object), "O")
+        yield from islice(combinations, _MAX_ATTEMPTS)
+
+    return (each.case("dtype", f"{name}={dtype}", f"{name} = {dtype}", name) for each in drafts())
+
+
+def _at_defaults(draft: Draft) -> Draft:
+    lengths = {arg.length_attr for arg in draft.op.args}
+    optional = (
+        a for a in draft.op.attrs if a.item_type != "type" and a.name not in {*lengths, "seed", "seed2"}
+    )
+    return draft.setting(**{attr.name: attr.default for attr in optional if attr.default is not None})
 
 
 def _attr_cases(draft: Draft, run: Run) -> Iterator[Case]:
-    defaults = {a.name: a.default for a in draft.op.attrs if a.default is not None and a.item_type != "type"}
-    usual = {
-        name: value
-        for name, value in defaults.items()
-        if not re.match("seed|N|num_", name) or name == "num_bits"
-    }
-    if any(draft.attrs[name] != value for name, value in usual.items()) and not draft.op.stateful:
-        plain = run([draft.setting(**usual).case("attr", "defaults", "every optional attr at its default")])
+    if (usual := _at_defaults(draft)).attrs != draft.attrs:
+        plain = run([usual.case("attr", "defaults", "every optional attr at its default")])
         yield from (case for case in plain if not case.error)
     for attr, values in attr_rules.choices(draft.op):
         texts = [value if isinstance(value, str) else json.dumps(value) for value in values]
@@ -95,7 +106,8 @@ def _attr_cases(draft: Draft, run: Run) -> Iterator[Case]:
                     for d, text in zip(drafts, texts, strict=True)
                 ]
             )
-            best = max(best, tried, key=_variety)
+            if not best or not any(c.error for c in tried if c.attrs[attr.name] == draft.attrs[attr.name]):
+                best = max(best, tried, key=_variety)
             if _variety(best)[0] == len(values) or attr.name == "data_format":
                 break
         yield from best

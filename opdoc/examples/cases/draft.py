@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from opdoc.catalog.ability import can_run
+from opdoc.catalog.ability import Ability, can_run
 from opdoc.runtime import agreement
 from opdoc.runtime.tensors import in_own_type
 from opdoc.schema import dtypes, kernels
@@ -22,13 +22,18 @@ class Draft:
     """`values` has an array for each input tensor, by its name. Its dtype follows from the attrs."""
 
     op: Op
-    device: str
+    served: Ability
     attrs: dict[str, Value]
     values: dict[str, Any]
 
     @classmethod
     def of(cls, op: Op, device: str, seed: Seed) -> Self:
-        return cls(op, device, seed.attrs, {each.name: agreement.array(each) for each in seed.inputs or ()})
+        return cls(
+            op,
+            can_run(op, device),
+            seed.attrs,
+            {each.name: agreement.array(each) for each in seed.inputs or ()},
+        )
 
     @cached_property
     def inputs(self) -> list[tuple[Arg, str, str]]:
@@ -68,12 +73,12 @@ class Draft:
         """The call with that dtype for the attr, in each combination that has a kernel, the nearest first."""
         base, options = self.types, []
         names = [attr.name for attr in kernels.type_attrs(self.op)]
-        for box in can_run(self.op, self.device, {name: dtype}).combinations:
+        for box in (box for box in self.served.combinations if dtype in box[names.index(name)]):
             choices = {
                 key: dtypes.ordered(values - set(dtypes.HANDLES))
                 for key, values in zip(names, box, strict=True)
             }
-            if dtype in choices[name] and all(choices.values()):
+            if all(choices.values()):
                 nearest = {key: base[key] if base[key] in choices[key] else choices[key][0] for key in base}
                 nearest[name] = dtype
                 options.append(nearest)

@@ -9,6 +9,7 @@ import numpy as np
 
 from opdoc.examples.cases.draft import Draft
 from opdoc.schema import dtypes, kernels
+from opdoc.schema.ops import Op
 
 _INDICES = re.compile(r"(\w+_)?(indices|ids)(\[0\])?|i|targets|labels|box_ind|arr|perm|partitions")
 _AXES = re.compile(r"axis|dim|dimension|(split|concat)_dim|reduction_(indices|axes)")
@@ -17,6 +18,7 @@ _LEFT_ALONE = re.compile(
     r"Random|Stateless|Sampler|Summary|^Debug|^Copy|^Sdca|^Xla|^Quantized|Initialization$|^Sobol"
 )
 _SIZED_BY_VALUES = ("Range", "RaggedRange", "LinSpace")
+_LOOKS_AT_VALUES = re.compile(r"Quant|Unique|ListDiff|Bound$|Where|Scatter(Max|Min)")
 BIG = 2**31 + 5
 
 
@@ -29,7 +31,7 @@ class Edge(NamedTuple):
 def edges(draft: Draft, elementwise: bool) -> Iterator[Edge]:
     if _LEFT_ALONE.search(draft.op.name):
         return
-    rules: tuple[Callable[[Draft], Iterator[Edge]], ...] = (_indices, _in_the_data, _axes, _empty, _text)
+    rules: tuple[Callable[[Draft], Iterator[Edge]], ...] = (_indices, _nan, _text, _empty, _axes, _extremes)
     if elementwise:
         rules = (_each_element if len(draft.values) == 1 else _each_pair, _empty)
     for rule in rules:
@@ -91,28 +93,35 @@ def _put(draft: Draft, name: str, position: int, value: Any) -> Draft:
     return draft.given(**{name: changed})
 
 
-def _in_the_data(draft: Draft) -> Iterator[Edge]:
+def _computes(op: Op) -> bool:
+    """An op that only moves values treats them all alike."""
+    return op.category not in ("array", "ragged", "data_flow") or bool(_LOOKS_AT_VALUES.search(op.name))
+
+
+def _nan(draft: Draft) -> Iterator[Edge]:
     if found := _data(draft, "float32"):
         floats, (name, *_) = found
-        value = floats.values[name]
         yield Edge("nan-first", "NaN first", _put(floats, name, 0, nan))
-        if value.size > 1:
+        if _computes(draft.op) and floats.values[name].size > 1:
             yield Edge("nan-last", "NaN last", _put(floats, name, -1, nan))
-        yield Edge("infinity", "infinity", _put(floats, name, 0, inf))
-        if value.size > 1:
-            yield Edge("ties", "ties", floats.given(**{name: np.ones_like(value)}))
-        # An op that only moves values treats these as it does those above.
-        if draft.op.category not in ("array", "ragged", "data_flow") or "Quant" in draft.op.name:
-            yield Edge("negative-infinity", "-infinity", _put(floats, name, -1, -inf))
-            yield Edge("negative", "negative values", floats.given(**{name: -value}))
-            yield Edge("large", "large values", floats.given(**{name: 100 * value}))
-            yield Edge("negative-zero", "-0", floats.given(**{name: np.full_like(value, -0.0)}))
-        if draft.op.name not in _SIZED_BY_VALUES and (wide := _data(draft, "int64")) and wide[1][0] == name:
-            yield Edge("int64", "int64 above 2^31", _put(wide[0], name, 0, BIG))
-        if draft.op.category == "math" and (whole := _data(draft, "int32")) and whole[1][0] == name:
-            yield Edge(
-                "negative-integers", "negative integers", whole[0].given(**{name: -whole[0].values[name]})
-            )
+            yield Edge("ties", "ties", floats.given(**{name: np.ones_like(floats.values[name])}))
+
+
+def _extremes(draft: Draft) -> Iterator[Edge]:
+    if not (found := _data(draft, "float32")):
+        return
+    floats, (name, *_) = found
+    value = floats.values[name]
+    yield Edge("infinity", "infinity", _put(floats, name, 0, inf))
+    if draft.op.name not in _SIZED_BY_VALUES and (wide := _data(draft, "int64")) and wide[1][0] == name:
+        yield Edge("int64", "int64 above 2^31", _put(wide[0], name, 0, BIG))
+    if draft.op.category == "math" and (whole := _data(draft, "int32")) and whole[1][0] == name:
+        yield Edge("negative-integers", "negative integers", whole[0].given(**{name: -whole[0].values[name]}))
+    if _computes(draft.op):
+        yield Edge("negative-infinity", "-infinity", _put(floats, name, -1, -inf))
+        yield Edge("negative", "negative values", floats.given(**{name: -value}))
+        yield Edge("large", "large values", floats.given(**{name: 100 * value}))
+        yield Edge("negative-zero", "-0", floats.given(**{name: np.full_like(value, -0.0)}))
 
 
 def _integers(draft: Draft, pattern: re.Pattern[str]) -> str | None:

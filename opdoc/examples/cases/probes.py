@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 
+from opdoc.catalog.relatives import is_gradient
 from opdoc.runtime import agreement
 from opdoc.runtime.replay import Replayer, tidy
 from opdoc.schema.cases import MAX_RANK, Case, GradientState, Seed
@@ -32,7 +33,12 @@ def gradient(op: Op, seed: Seed, cases: list[Case], replayer: Replayer) -> tuple
     ((found, error),) = replayer.worker.each(
         "run.gradients.check", [{"op": op.name, "symmetric": symmetric, **call}]
     )
-    return ("fails", tidy(error[1])) if error else (found[0] or None, tidy(found[1]))
+    if error:
+        return "fails", tidy(": ".join(filter(None, error)))
+    # The inputs of a gradient op depend on each other, so varying one alone proves nothing against it.
+    if found[0] == "differs" and is_gradient(op.name):
+        return "unchecked", ""
+    return found[0] or None, tidy(found[1])
 
 
 def _on_a_case(op: Op, cases: list[Case]) -> dict[str, Any] | None:
@@ -48,20 +54,18 @@ def _on_a_case(op: Op, cases: list[Case]) -> dict[str, Any] | None:
     usable = [
         c for c in cases if c.kind in ("example", "dtype") and not c.error and "random" not in c.free.values()
     ]
-    if not usable or op.gradient != "registered" or op.deprecation:
+    if not usable or op.gradient != "registered" or op.deprecation or op.name.startswith("Debug"):
         return None
     case = max(usable, key=precision)
     counted = [at for at, each in enumerate(case.outputs) if case.free.get(each.name) != "scratch"]
-    # The statistics that a normalisation also gives are not meant to be trained through.
-    outputs = counted[:1] if "is_training" in case.attrs else counted
-    return {"attrs": case.attrs, "inputs": msgspec.to_builtins(case.inputs), "outputs": outputs}
+    return {"attrs": case.attrs, "inputs": msgspec.to_builtins(case.inputs), "outputs": counted}
 
 
 def _on_a_function(op: Op, seed: Seed) -> dict[str, Any] | None:
     """An op that only calls a function has no case, and may have a gradient that no registry lists."""
     if [attr.name for attr in op.attrs if attr.item_type == "func"] != ["f"] or len(op.inputs) != 1:
         return None
-    if not (op.attr("Tin") and op.attr("Tout")) or op.name == "SymbolicGradient":
+    if not (op.attr("Tin") and op.attr("Tout")):
         return None
     attrs = seed.attrs | {"Tin": ("float64",), "Tout": ("float64",)}
     inputs = [agreement.tensor(op.inputs[0].name, [1.0, 2.0], "float64")]

@@ -82,6 +82,27 @@ def result(case: Case, outcome: Outcome, only: Sequence[str] | None = None, digi
     return values(shown[0], digits) if len(outcome.outputs) == 1 and shown else named(shown[:4], digits)
 
 
+def contrast(case: Case, old: Outcome, new: Outcome) -> tuple[str, str]:
+    """Both results, cut down to where they differ."""
+    pairs = [
+        (a, b)
+        for a, b in zip(old.outputs, new.outputs, strict=False)
+        if a.value != b.value and None not in (a.value, b.value)
+    ]
+    pairs = [pair for pair in pairs if case.free.get(pair[0].name) not in ("random", "scratch")]
+    names = [a.name for a, _ in pairs]
+    texts = result(case, old, names), result(case, new, names)
+    if texts[0] != texts[1] or not pairs:
+        return texts
+    (a, b), *_ = pairs
+    items = zip(_flat(a.value), _flat(b.value), strict=False)
+    spots = [(at, _item(x, a.dtype, 4), _item(y, b.dtype, 4)) for at, (x, y) in enumerate(items)]
+    at, before, after = next((spot for spot in spots if spot[1] != spot[2]), (0, "", ""))
+    return (
+        (f"{before} at item {at} of {a.name}", after) if before else (texts[0], "something else further on")
+    )
+
+
 class EdgeRow(NamedTuple):
     about: str
     given: str
@@ -127,8 +148,10 @@ def gradient(op: Op, profile: Profile | None) -> str:
     if not profile or not profile.gradient:
         return _REGISTRY[op.gradient]
     measured = _MEASURED[profile.gradient].format(profile.gradient_detail)
+    if profile.gradient == "agrees" and profile.gradient_detail:
+        measured += f" through the output {profile.gradient_detail} alone"
     if op.gradient == "none" and profile.gradient != "missing":
-        return f"none registered, but TensorFlow derives one from the function that it calls; {measured}"
+        return f"none registered, but tf.function derives one from the function that it calls; {measured}"
     return f"{_REGISTRY[op.gradient]}; {measured}"
 
 

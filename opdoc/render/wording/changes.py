@@ -7,6 +7,7 @@ from msgspec.structs import asdict
 
 from opdoc.diff.compare import Comparison
 from opdoc.diff.history import History
+from opdoc.render.wording import cases
 from opdoc.schema import dtypes
 from opdoc.schema.changes import LAYERS, Change, Diff, Difference, Fact
 from opdoc.schema.ops import Arg, Attr
@@ -93,7 +94,16 @@ def _kernels(fact: Fact, some: str, every: str) -> str:
     return every.format(devices)
 
 
+def _behaviour(fact: Fact) -> str:
+    case, old, new = fact.value.case, fact.value.old, fact.value.new
+    before, after = cases.contrast(case, old, new)
+    about = f"{fact.attr} = {', '.join(fact.dtypes)}" if fact.dtypes and case.kind == "dtype" else case.about
+    given = f" ({cases.named(case.inputs)})" if case.inputs else ""
+    return f"with {about}{given} it gave {before}, and now gives {after}"
+
+
 _TEMPLATES: dict[str, Callable[[Fact], str]] = {
+    "behaviour-changed": _behaviour,
     "op-removed": lambda _: "the op is gone",
     "op-added": lambda _: "the op is new",
     "attr-removed": lambda f: f"the attr {f.attr} ({f.old.type}) is gone",
@@ -148,7 +158,16 @@ def change(found: Difference) -> Change:
     op, rule, severity, layer, fact = found
     device = next(iter(fact.devices), None)
     return Change(
-        op, rule, severity, layer, f"{op}: {words(found)}", fact.attr, fact.dtypes, device, fact.devices
+        op,
+        rule,
+        severity,
+        layer,
+        f"{op}: {words(found)}",
+        fact.attr,
+        fact.dtypes,
+        device,
+        fact.devices,
+        fact.value if layer == "behaviour" else None,
     )
 
 
@@ -157,7 +176,11 @@ def diff(comparison: Comparison) -> Diff:
         map(change, comparison.differences),
         key=lambda c: (SEVERITIES.index(c.severity), LAYERS.index(c.layer), c.op, c.rule, c.message),
     )
-    layers = tuple(layer for layer in LAYERS if layer not in comparison.unknown)
+    layers = tuple(
+        layer
+        for layer in LAYERS
+        if layer not in comparison.unknown and (layer != "behaviour" or comparison.replayed is not None)
+    )
     return Diff(*comparison.builds, layers, tuple(_notes(comparison)), tuple(changes))
 
 
@@ -167,6 +190,8 @@ def _notes(comparison: Comparison) -> Iterator[str]:
         names = dict.fromkeys(source.name for sides in comparison.unknown.values() for source in sides)
         left_out = ", ".join(_LAYER_NOUNS[layer] for layer in comparison.unknown)
         yield f"Left out, as unknown for {' and '.join(names)}: {left_out}."
+    if comparison.replayed is not None:
+        yield f"Behaviour was compared on {comparison.replayed:,} cases that both sides take, on a CPU."
     if not builds.same_flavour:
         yield (
             f"GPU kernels and TensorRT ops are left out: {old.name} is a {old.flavour} build, "

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from typing import Any
 
 import tensorflow as tf
@@ -20,14 +21,20 @@ def devices(cpus: int) -> list[str]:
     if cpus > 1:
         split = [tf.config.LogicalDeviceConfiguration()] * cpus
         tf.config.set_logical_device_configuration(tf.config.list_physical_devices("CPU")[0], split)
-    return [device.name.replace("/device:", "") for device in tf.config.list_logical_devices()]
+    context.ensure_initialized()
+    # Wrapping each op in a function, as newer releases do, takes eight times as long as running its kernel.
+    with contextlib.suppress(ImportError, AttributeError):
+        from tensorflow.python import pywrap_tfe
+
+        pywrap_tfe.TFE_ContextSetRunEagerOpAsFunction(context.context()._handle, False)
+    return [device.name.replace("/device:", "") for device in tf.config.experimental.list_logical_devices()]
 
 
 def replay(
     op: str, attrs: dict[str, Any], inputs: list[Any], outputs: int, mode: str, device: str, cpus: int
 ) -> dict[str, Any]:
     """Only the op's own errors are outcomes. Any other exception means that the case cannot be tried here."""
-    if cpus > 1 and context.context()._context_handle is None:
+    if context.context()._context_handle is None:
         devices(cpus)
     try:
         if mode == "graph":

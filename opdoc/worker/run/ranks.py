@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 from typing import Any
 
@@ -12,14 +13,11 @@ from . import legacy, nodes
 
 api = environment.c_api()
 _names = (f"n{number}" for number in itertools.count())
-_graph: Any = None
-_inputs: dict[tuple[str, bool, int | None], Any] = {}
+_graphs = {False: tf.Graph(), True: legacy.new_graph()}
 
 
 def accepted(op: str, attrs: dict[str, Any], dtypes: list[list[str]], highest: int) -> list[list[int]] | None:
     """For each input, while nothing is known of the others. `None` if the node cannot be made at all."""
-    global _graph
-    _graph = _graph or legacy.new_graph()
     encoded = [(name, value.SerializeToString()) for name, value in nodes.graph_attrs(op, attrs).items()]
     if not _infers(op, encoded, dtypes, {}):
         return None
@@ -28,23 +26,24 @@ def accepted(op: str, attrs: dict[str, Any], dtypes: list[list[str]], highest: i
     ]
 
 
-def _input(dtype: str, ref: bool, rank: int | None) -> Any:
-    if (dtype, ref, rank) not in _inputs:
-        make = tf.raw_ops.VariableV2 if ref else tf.raw_ops.Placeholder
-        with _graph.as_default():
-            tensor = make(dtype=tf.as_dtype(dtype), shape=None if rank is None else [None] * rank)
-        _inputs[dtype, ref, rank] = tensor._as_tf_output()
-    return _inputs[dtype, ref, rank]
+@functools.lru_cache(maxsize=None)
+def _input(graph: Any, dtype: str, ref: bool, rank: int | None) -> Any:
+    # In an old graph, the first Placeholder takes a scalar's shape for an unknown one.
+    placeholder = tf.raw_ops.PlaceholderV2 if graph is _graphs[True] else tf.raw_ops.Placeholder
+    with graph.as_default():
+        make = tf.raw_ops.VariableV2 if ref else placeholder
+        return make(dtype=tf.as_dtype(dtype), shape=None if rank is None else [None] * rank)._as_tf_output()
 
 
 def _infers(op: str, attrs: list[tuple[str, bytes]], dtypes: list[list[str]], ranks: dict[int, int]) -> bool:
     """Through the C API, since Python's own bookkeeping for 30,000 nodes would take ten times as long."""
+    graph = _graphs[nodes.DEFINITIONS[op].HasField("deprecation")]
     given = [
-        [_input(dtype, arg.is_ref, ranks.get(at)) for dtype in dtypes[at]]
+        [_input(graph, dtype, arg.is_ref, ranks.get(at)) for dtype in dtypes[at]]
         for at, arg in enumerate(nodes.DEFINITIONS[op].input_arg)
     ]
-    with _graph._c_graph.get() as graph:
-        node = api.TF_NewOperation(graph, op, next(_names))
+    with graph._c_graph.get() as handle:
+        node = api.TF_NewOperation(handle, op, next(_names))
     for arg, tensors in zip(nodes.DEFINITIONS[op].input_arg, given):
         if arg.number_attr or arg.type_list_attr:
             api.TF_AddInputList(node, tensors)

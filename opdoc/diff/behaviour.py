@@ -1,0 +1,96 @@
+"""What ops do differently on two TensorFlows, from the same cases."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from opdoc.base.errors import OpdocError
+from opdoc.base.progress import Progress
+from opdoc.catalog import measured, releases
+from opdoc.catalog.ability import fitted
+from opdoc.diff.rules.behaviour_rules import rule
+from opdoc.schema.cases import Case, Outcome
+from opdoc.schema.changes import Difference, Evidence
+from opdoc.schema.ops import Catalog
+
+if TYPE_CHECKING:
+    from opdoc.sources import Loaded
+
+
+def differences(changed: Iterable[Evidence]) -> Iterator[Difference]:
+    by_op = defaultdict(list)
+    for each in changed:
+        by_op[each.case.op].append(each)
+    for op, found in by_op.items():
+        yield from (Difference(op, r.id, r.severity, "behaviour", fact) for r, fact in rule.apply(found))
+
+
+def _bundled(case: Case, deviation: measured.Deviation | None, release: str) -> Outcome | None:
+    forms = releases.by_release(case.op)
+    if not fitted(case, forms[releases.newest()], forms.get(release), release):
+        return None
+    variants = deviation.variants if deviation else ()
+    return next((variant.outcome for variant in variants if release in variant.releases), case.outcome)
+
+
+def over_the_releases(op: str) -> Iterator[tuple[str, Difference]]:
+    """Each change with the release that brought it. The bundle's variants differ by more than rounding."""
+    deviations = {each.id: each for each in measured.deviations(op)}
+    changed: dict[str, list[Evidence]] = defaultdict(list)
+    for case in measured.cases(op) if deviations else ():
+        if case.id in deviations:
+            seen = [(r, got) for r in releases.sources() if (got := _bundled(case, deviations[case.id], r))]
+            for (_, old), (release, new) in pairwise(seen):
+                if old != new:
+                    changed[release].append(Evidence(case, old, new))
+    return ((release, found) for release, each in changed.items() for found in differences(each))
+
+
+def between(old: "Loaded", new: "Loaded", progress: Progress) -> tuple[list[Difference], int]:
+    """The differences, and the number of cases that ran on both sides."""
+    from opdoc.runtime import agreement
+
+    for side in (old, new):
+        if not side.installation and side.catalog.source not in releases.sources().values():
+            raise OpdocError(
+                "--behaviour needs a bundled release or a live TensorFlow, "
+                f"and {side.catalog.source.name} is neither."
+            )
+    cases = measured.cases()
+    custom = _custom_cases(new, progress) if old.installation else []
+    before, after = (_outcomes(side, cases, custom, new, progress) for side in (old, new))
+    both = [Evidence(c, a, b) for c in cases + custom if (a := before.get(c.id)) and (b := after.get(c.id))]
+    changed = (
+        e for e in both if not agreement.same(e.old, e.new, e.case.free, agreement.tolerance_of(e.case))
+    )
+    return list(differences(changed)), len(both)
+
+
+def _custom_cases(side: "Loaded", progress: Progress) -> list[Case]:
+    from opdoc.examples.cached import records_for
+    from opdoc.examples.measure.settings import Settings
+
+    ops = [op for op in side.catalog.ops if op.library] if side.installation else []
+    return [
+        case
+        for record in (records_for(ops, side, Settings(), progress) if ops else ())
+        for case in record.cases
+    ]
+
+
+def _outcomes(
+    side: "Loaded", cases: list[Case], custom: list[Case], new: "Loaded", progress: Progress
+) -> Mapping[str, Outcome | None]:
+    if side.installation:
+        from opdoc.examples.cases.elsewhere import outcomes
+
+        recorded_on = releases.catalog(releases.newest())
+        recorded_on = Catalog(
+            recorded_on.source, recorded_on.ops + tuple(op for op in new.catalog.ops if op.library)
+        )
+        return outcomes(cases + custom, recorded_on, side.catalog, side.installation, progress)
+    deviations = {each.id: each for each in measured.deviations()}
+    return {
+        case.id: _bundled(case, deviations.get(case.id), side.catalog.source.release or "") for case in cases
+    }

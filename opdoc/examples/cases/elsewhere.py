@@ -1,0 +1,45 @@
+"""Replaying recorded cases on another TensorFlow."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Sequence
+
+from opdoc.base.progress import Progress
+from opdoc.catalog.ability import fitted
+from opdoc.runtime import replay
+from opdoc.runtime.replay import Replayer
+from opdoc.schema.cases import Case, Outcome
+from opdoc.schema.devices import Device
+from opdoc.schema.ops import Catalog
+from opdoc.sources.live import Installation
+
+
+def outcomes(
+    cases: Sequence[Case],
+    recorded_on: Catalog,
+    catalog: Catalog,
+    installation: Installation,
+    progress: Progress,
+) -> dict[str, Outcome | None]:
+    """By id, for each case that the catalog's definitions take: what two processes agree on, if anything."""
+    by_op: dict[str, list[Case]] = defaultdict(list)
+    for case in cases:
+        if own := fitted(
+            case, recorded_on.by_name[case.op], catalog.by_name.get(case.op), catalog.source.release
+        ):
+            by_op[case.op].append(own)
+    done = itertools.count(1)
+
+    def run(replayer: Replayer, step: int) -> dict[str, Outcome | None]:
+        found: dict[str, Outcome | None] = {}
+        for name in list(by_op)[::step]:
+            share = by_op[name][::step]
+            found.update(
+                zip((case.id for case in share), replayer.replay(catalog.by_name[name], share), strict=True)
+            )
+            progress.update(f"Replaying cases on {catalog.source.name}", next(done), 2 * len(by_op))
+        return found
+
+    with replay.two_replayers(installation, Device()) as replayers:
+        first, second = replay.on_each(replayers, run, [1, -1])
+    return {c.id: replay.confirmed(c, first[c.id], second[c.id]) for each in by_op.values() for c in each}
