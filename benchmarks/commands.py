@@ -1,5 +1,6 @@
 """Commands and builds against one `import tensorflow`."""
 
+import shutil
 from pathlib import Path
 
 from benchmarks.measure import Cost, report, run
@@ -43,6 +44,9 @@ def measure(scratch: Path) -> None:
         return cost
 
     against_import("cold `build`, with examples", "build", "-o", scratch / "site", repeat=1)
+    for entry in scratch.glob("cache/entries/*/cases"):
+        shutil.rmtree(entry)
+    against_import("`cases`, all of them", "cases", "-o", scratch / "cases.json", repeat=1)
     against_import("warm `build`", "build", "-o", scratch / "site", repeat=1)
     against_import("`search inverse of a matrix`", "search", "inverse of a matrix")
     against_import("`show Conv2D`", "show", "Conv2D")

@@ -48,7 +48,8 @@ def _markdown(op: Op, examples: list[Example]) -> Iterator[str]:
             "| - " * (len(table.devices) + 1) + "|",
         )
         yield from (
-            f"| {dtype} | {' | '.join(cells)} |" for dtype, cells in support.rows(wording.measured(examples))
+            f"| {dtype} | {' | '.join(cells)} |"
+            for dtype, cells in support.rows(wording.measured(op, examples, None))
         )
 
 

@@ -33,7 +33,7 @@ def show(
     from opdoc.catalog import catalog_json
     from opdoc.catalog.lookup import find_op
     from opdoc.catalog.relatives import Families
-    from opdoc.examples.cached import best_cached_example
+    from opdoc.examples.cached import best_cached_example, known_record
     from opdoc.render.terminal.op import op_page
     from opdoc.signature import signatures
 
@@ -45,6 +45,7 @@ def show(
         console.write_json(catalog_json.op_document(op) | {"signature": signatures(op, style)[0].text})
     else:
         example = best_cached_example(op.name, loaded, recipes)
-        op_page(op, catalog.source, style, Families(catalog.ops).relatives(op.name), example).print()
+        relatives = Families(catalog.ops).relatives(op.name)
+        op_page(op, catalog.source, style, relatives, example, known_record(op, loaded, recipes)).print()
         if loaded.installation and not example and op.visibility == "public":
             progress.note(f"Its example shows here once it has run: opdoc examples {op.name}")

@@ -182,8 +182,11 @@ def no_kernel(trial: Trial) -> Iterator[Problem]:
     if op.name in REWRITTEN and use.mode in ("loaded", "unused"):  # Inside a loaded function it stays.
         yield Problem(how="only-when-loaded", device=device)
     elif not trial.ability:
-        problem = Problem(device=device, settings=tuple(trial.ability.obstacles[0].attrs.items()))
-        if device != GPU or not trial.on(CPU):
+        cause, blamed = trial.ability.obstacles[0]
+        problem = Problem(device=device, settings=tuple(blamed.items()))
+        if cause == "refused":
+            yield problem._replace(how="refused")
+        elif device != GPU or not trial.on(CPU):
             yield problem._replace(how="only-when-loaded" if use.mode == "unused" else "")
         elif use.on_gpu:
             yield problem._replace(how="pinned", severity="warning")

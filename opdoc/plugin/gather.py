@@ -8,9 +8,10 @@ from opdoc import sources
 from opdoc.base.errors import OpdocError
 from opdoc.base.progress import SILENT, Progress
 from opdoc.examples import result_files
-from opdoc.examples.cached import examples_for
+from opdoc.examples.cached import examples_for, records_for
 from opdoc.examples.measure.settings import Settings
 from opdoc.render.site.site import Subject
+from opdoc.schema.cases import Record
 from opdoc.signature import Style
 
 
@@ -37,12 +38,16 @@ def gather(request: Request, progress: Progress = SILENT) -> Subject:
         for example in result_files.read_results(path, catalog.source)
         if example.op in catalog.by_name
     ]
+    records: dict[str, Record] = {}
     if request.run_examples and loaded.installation:
         settings = Settings(recipes=tuple(request.recipes))
         given = {example.op for example in examples if example.device == str(settings.device)}
         examples += examples_for(
             [op for op in catalog.ops if op.name not in given], loaded, settings, progress
         )
+        records = {each.profile.op: each for each in records_for(catalog.ops, loaded, settings, progress)}
     elif request.run_examples and not examples:
         progress.note(f"{request.source} describes ops but cannot run them, so the site has no examples.")
-    return Subject(catalog, loaded.key, result_files.merge(examples), request.style, request.templates)
+    return Subject(
+        catalog, loaded.key, result_files.merge(examples), request.style, request.templates, records
+    )

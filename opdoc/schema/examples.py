@@ -8,7 +8,15 @@ from opdoc.schema.ops import Source
 
 Status = Literal["verified", "failed", "skipped"]
 Check = Literal["signature", "replay", "numpy", "xla", "cpu"]
-DiscrepancyKind = Literal["no-kernel", "forbidden-kernel", "kernel-fails", "xla-differs"]
+DiscrepancyKind = Literal[
+    "no-kernel",
+    "forbidden-kernel",
+    "kernel-fails",
+    "xla-differs",
+    "aborts",
+    "numpy-differs",
+    "gradient-fails",
+]
 
 
 class Discrepancy(Struct, frozen=True):

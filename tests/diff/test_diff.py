@@ -124,7 +124,11 @@ def test_the_other_layers(before, after, rule):
 
 
 def test_every_rule_has_a_case():
-    assert {rule for *_, rule in DEFINITIONS + LAYERS} | {"op-added", "op-removed"} == set(RULES)
+    assert {rule for *_, rule in DEFINITIONS + LAYERS} | {
+        "op-added",
+        "op-removed",
+        "behaviour-changed",
+    } == set(RULES)
 
 
 def test_a_kernel_that_goes_with_its_dtype_is_not_a_second_break():

@@ -58,7 +58,7 @@ EXPECTED = [
     ("BatchMatrixInverse", "deprecated-op", ""),
     ("IgammaGradA", "no-gradient", ""),
     ("AssignAdd", "ref-op-eager", ""),
-    ("DepthToSpace", "no-kernel", "1.15, 2.0"),
+    ("DepthToSpace", "no-kernel", ""),
     ("MirrorPad", "attr-value", ""),
 ]
 MANGLE = {

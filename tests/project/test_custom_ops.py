@@ -43,6 +43,8 @@ def test_a_compiled_op_gets_a_site_of_its_own(library, tmp_path):
     assert broken_links(tmp_path / "site") == []
     (example,) = opdoc_json("examples", *options, "--json")["examples"]
     assert "numpy" in example["checks"]
+    cases = {case["id"]: case for case in opdoc_json("cases", *options, "--json")["cases"]}
+    assert cases["Acme>Triple/edge/nan-first"]["outputs"][0]["value"] == ["nan", -6.0]
     assert in_tensorflow(example["code"], cwd=library.parent) == example["stdout"]
 
 

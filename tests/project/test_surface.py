@@ -49,7 +49,21 @@ def flags():
                 )
 
 
-DATA = ("constraints", "renamed", "works", "ran", "compiled", "attrs", "dtypes", "ops", "versions")
+DATA = (
+    "constraints",
+    "renamed",
+    "works",
+    "ran",
+    "compiled",
+    "attrs",
+    "dtypes",
+    "ops",
+    "versions",
+    "ranks",
+    "free",
+    "disputed",
+    "value",
+)
 
 
 def keys(path, value):
@@ -73,6 +87,8 @@ def json_keys(folder):
         ["run", "Abs", "--json"],
         ["examples", "RealDiv", "--json"],
         ["diff", "2.11", "2.12", "--format", "json", "--ignore", accepted],
+        ["cases", "GatherV2", "--json"],
+        ["diff", "2.13", "2.14", "--behaviour", "--format", "json"],
         ["history", "Acos", "--json"],
         ["versions", "--json"],
         ["check", model, "--format", "json"],

@@ -25,7 +25,7 @@ def test_every_op_has_a_page_and_every_link_resolves(site, catalog):
         assert f'id="{anchor}"' in (site / path).read_text("utf-8")
         assert json.loads((site / path).with_suffix(".json").read_text("utf-8"))["name"] == entry["name"]
     assert broken_links(site) == []
-    assert sum(path.stat().st_size for path in site.rglob("*")) < 60e6
+    assert sum(path.stat().st_size for path in site.rglob("*")) < 80e6
     assert (site / "assets/opdoc/search-index.js").stat().st_size < 1.5e6
 
 
@@ -58,6 +58,11 @@ def test_the_source_pages_are_the_definitions(site, catalog, category):
         ("dtypes/bfloat16.html", "Conv2D"),
         ("changes/2.12.html", "Acos: T no longer accepts int8"),
         ("changes/removed.html", "CompareAndBitpack1.15 to 2.5"),
+        ("ops/Conv2D.html", "bfloat16rankernel"),
+        ("ops/Conv2D.html", "Ranksinput: 4; filter: 4"),
+        ("ops/GatherV2.html", "index -1indices = [-1, 0]InvalidArgumentError"),
+        ("discrepancies.html", "XLA and the kernel disagree not checked"),
+        ("discrepancies.html", "Tile T = uint16"),
         ("coverage.html", "None ran on a GPU"),
         ("discrepancies.html", "Could not find device for node"),
     ],

@@ -1,16 +1,18 @@
 """What all pages of a site share."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from opdoc.render import topics
+from opdoc.render.discrepancies import discrepancies
 from opdoc.render.kernel_table import kernel_table
 from opdoc.render.site import templating
 from opdoc.render.site.chronicle import Chronicle, chronicle
-from opdoc.schema.examples import Example
+from opdoc.schema.cases import Record
+from opdoc.schema.examples import Discrepancy, Example
 from opdoc.schema.ops import Catalog, Op
 from opdoc.signature import Style, signatures
 
@@ -25,6 +27,7 @@ class Subject(NamedTuple):
     examples: dict[str, list[Example]]
     style: Style = "native"
     templates: Path | None = None
+    records: Mapping[str, Record] = {}
 
 
 class Page(NamedTuple):
@@ -63,6 +66,14 @@ class Site:
     @cached_property
     def chronicle(self) -> Chronicle:
         return chronicle(self.catalog.source) if self.has_history else Chronicle()
+
+    @cached_property
+    def faults(self) -> dict[str, list[Discrepancy]]:
+        examples, records = self.subject.examples, self.subject.records
+        return {
+            op.name: discrepancies(op, examples.get(op.name, ()), records.get(op.name))
+            for op in self.public_ops
+        }
 
     def page(self, template: str, title: str, about: str = "", **values: Any) -> Page:
         return Page(title, self.env.get_template(template).render(title=title, **values), about)

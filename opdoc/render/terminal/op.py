@@ -6,17 +6,25 @@ from opdoc.catalog import releases
 from opdoc.catalog.relatives import Relative
 from opdoc.catalog.since import since
 from opdoc.render import topics
-from opdoc.render.kernel_table import kernel_table
+from opdoc.render.kernel_table import Measured, kernel_table
+from opdoc.render.terminal.cases import add_edges
 from opdoc.render.terminal.runs import add_example
 from opdoc.render.terminal.screen import Screen
+from opdoc.render.wording import cases
 from opdoc.render.wording import ops as wording
+from opdoc.schema.cases import Profile, Record
 from opdoc.schema.examples import Example
 from opdoc.schema.ops import Arg, Attr, Op, Source
 from opdoc.signature import Style, native, signatures
 
 
 def op_page(
-    op: Op, source: Source, style: Style, relatives: Sequence[Relative], example: Example | None
+    op: Op,
+    source: Source,
+    style: Style,
+    relatives: Sequence[Relative],
+    example: Example | None,
+    record: Record | None,
 ) -> Screen:
     screen = Screen()
     screen.heading("  ".join([op.name, *(f"[{badge}]" for badge in wording.badges(op))]))
@@ -42,10 +50,11 @@ def op_page(
     if example:
         screen.heading("Example")
         add_example(screen, example, source, 1)
+    add_edges(screen, record)
     screen.heading("Details")
-    for label, text in _details(op, relatives):
+    for label, text in _details(op, relatives, record.profile if record else None):
         screen.wrap(f"{label}: {text}", 1, hang=2)
-    _support(screen, op, source, [example] if example else [])
+    _support(screen, op, source, wording.measured(op, [example] if example else [], record))
     if not op.library and (known := since(op.name, source)):
         screen.heading("History")
         screen.wrap(f"Since {wording.first_release(known)}; in {releases.spans(known.releases)}.", 1)
@@ -64,12 +73,14 @@ def _parts(screen: Screen, op: Op, heading: str, parts: Sequence[Arg | Attr]) ->
         screen.prose(part.description, 2)
 
 
-def _details(op: Op, relatives: Sequence[Relative]) -> Iterator[tuple[str, str]]:
+def _details(op: Op, relatives: Sequence[Relative], profile: Profile | None) -> Iterator[tuple[str, str]]:
     if op.python:
         if op.python.public_names:
             yield "Python API", ", ".join(op.python.public_names)
         yield "Raw op", op.python.raw_op or op.python.wrapper or "not in tf.raw_ops"
-    yield "Gradient", wording.GRADIENTS[op.gradient]
+    if ranks := cases.input_ranks(profile):
+        yield "Ranks", ranks
+    yield "Gradient", cases.gradient(op, profile)
     if advice := wording.ref_advice(op, relatives):
         yield "Graph only", advice
     if properties := wording.properties(op):
@@ -78,13 +89,12 @@ def _details(op: Op, relatives: Sequence[Relative]) -> Iterator[tuple[str, str]]
         yield relation, ", ".join(names)
 
 
-def _support(screen: Screen, op: Op, source: Source, examples: list[Example]) -> None:
+def _support(screen: Screen, op: Op, source: Source, ran: Measured) -> None:
     screen.heading("Dtypes and devices")
     if op.kernels is None:
         screen.wrap("This source holds definitions only, so its kernels are unknown.", 1)
         return
     table = kernel_table(op)
-    ran = wording.measured(examples)
     devices = [wording.device_name(device) for device in table.devices]
     if not table.attrs:
         screen.table([devices, table.states(ran)])
@@ -94,7 +104,7 @@ def _support(screen: Screen, op: Op, source: Source, examples: list[Example]) ->
         screen.add()
     if table.attrs:
         screen.wrap(
-            "ran: it ran here. "
+            "ran: opdoc ran the op with it. "
             if ran
             else ""
             + "kernel: an implementation is registered. allowed: the definition accepts it, but it has none.",

@@ -57,6 +57,8 @@ def _objection(problem: Problem, op: Op | None) -> str:
             return f"does not know the attr {problem.attr} and ignores it, which at its default is harmless"
         case "unknown-attr", how:
             return f"does not know the attr {problem.attr}{_UNKNOWN_ATTR[how]}"
+        case "no-kernel", "refused":
+            return f"has a {problem.device} kernel, but that refuses {settings(dict(problem.settings))}"
         case "deprecated-op", _ if op and op.deprecation:
             return f"removed it at GraphDef version {op.deprecation.version}; the graph's is {problem.value}"
     return (

@@ -3,25 +3,21 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
+from opdoc.catalog import measured as bundled
 from opdoc.catalog import releases
-from opdoc.catalog.ability import REWRITTEN
+from opdoc.catalog.ability import REWRITTEN, can_run
 from opdoc.catalog.relatives import Relative, resource_form
 from opdoc.catalog.since import Since
 from opdoc.render.kernel_table import KernelTable, Measured
-from opdoc.render.wording.phrases import sentences
-from opdoc.schema import kernels
-from opdoc.schema.devices import XLA_CPU, XLA_GPU, Device, DeviceType
+from opdoc.render.wording.phrases import sentences, series
+from opdoc.schema import case_facts, kernels
+from opdoc.schema.cases import Record
+from opdoc.schema.devices import CPU, XLA_CPU, XLA_GPU, Device, DeviceType
 from opdoc.schema.examples import Example
 from opdoc.schema.ops import Arg, Attr, Op, Source
 from opdoc.signature import combinations
 from opdoc.signature.native import minimum_text, value_text
 
-GRADIENTS = {
-    "registered": "registered",
-    "not_differentiable": "registered as not differentiable, so its gradient is None",
-    "none": "none registered, so asking for it raises LookupError",
-    None: "unknown for this source",
-}
 _DEVICES: dict[str, str] = {XLA_CPU: "XLA CPU", XLA_GPU: "XLA GPU", DeviceType.TPU_SYSTEM: "TPU system"}
 
 
@@ -102,6 +98,8 @@ def kernel_notes(op: Op, source: Source, table: KernelTable) -> list[str]:
             )
         for name, accepted in kernels.other_limits(op, device).items():
             notes.append(f"On {device_name(device)}, {name} must be {' or '.join(accepted)}.")
+    for name, value in bundled.refused(op.name, source.release) if not op.library else ():
+        notes.append(f"TensorFlow's own CPU kernel refuses {name} = {value}.")
     if labels := sorted({kernel.label for kernel in op.kernels or () if kernel.label}):
         notes.append(f"Kernels that serve only a node with their label ({', '.join(labels)}) are left out.")
     if op.name in REWRITTEN:
@@ -131,7 +129,10 @@ _CHECKS = {
 
 
 def verification(example: Example, source: Source) -> str:
-    passed = "; ".join(_CHECKS[check] for check in example.checks)
+    texts = dict(_CHECKS)
+    if example.uncompared:
+        texts["numpy"] += f" on {series(example.compared)}, and does not judge {series(example.uncompared)}"
+    passed = "; ".join(texts[check] for check in example.checks)
     return f"Verified on {source.name}, {example.device}: {passed}."
 
 
@@ -145,13 +146,15 @@ def tally(examples: Iterable[Example]) -> str:
     return f"{counts['verified']:,} verified, {counts['failed']:,} failed, {counts['skipped']:,} skipped"
 
 
-def measured(examples: Iterable[Example]) -> Measured:
+def measured(op: Op, examples: Iterable[Example], record: Record | None) -> Measured:
     ran: dict[str, list[dict[str, str]]] = defaultdict(list)
     for example in examples:
         kind = Device.parse(example.device).kind
         for device, runs in ((kind, example.ran), (kind.compiled, example.compiled)):
             for types in runs:
                 ran[device].append(types)
+    if record and (types_in_cases := case_facts.types_that_ran(op, record.cases)):
+        ran[CPU if can_run(op, CPU) else XLA_CPU] += types_in_cases
     return dict(ran)
 
 

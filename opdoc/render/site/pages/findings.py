@@ -3,13 +3,10 @@
 from collections import Counter, defaultdict
 from functools import partial
 
-from opdoc.catalog.ability import can_run
 from opdoc.render.site.site import Files, Page, Site
-from opdoc.schema import kernels
-from opdoc.schema.devices import CPU, GPU, Device
+from opdoc.schema.devices import GPU, Device
 from opdoc.schema.examples import Discrepancy
 from opdoc.schema.ops import Op
-from opdoc.signature.combinations import listing
 
 
 def files(site: Site) -> Files:
@@ -41,17 +38,14 @@ def _coverage(site: Site) -> Page:
 
 
 def _discrepancies(site: Site) -> Page:
-    """The registry alone shows two of the kinds. Examples add their snippets, and the other two."""
     found: dict[str, list[tuple[Op, Discrepancy]]] = defaultdict(list)
     for op in site.public_ops:
-        shown = [
-            fault for example in site.subject.examples.get(op.name, ()) for fault in example.discrepancies
-        ]
-        stated = [
-            Discrepancy("no-kernel", listing(can_run(op, CPU).unserved), "", ""),
-            Discrepancy("forbidden-kernel", listing(kernels.forbidden(op)), "", ""),
-        ]
-        kinds = {fault.kind for fault in shown}
-        for fault in shown + [fault for fault in stated if fault.message and fault.kind not in kinds]:
+        for fault in site.faults[op.name]:
             found[fault.kind].append((op, fault))
-    return site.page("discrepancies.html", "Discrepancies", found=found)
+    examples = [example for results in site.subject.examples.values() for example in results]
+    checked = {
+        "registry": any(op.kernels is not None for op in site.ops),
+        "cases": any(record.cases for record in site.subject.records.values()),
+        "xla": any("xla" in example.checks for example in examples),
+    }
+    return site.page("discrepancies.html", "Discrepancies", found=found, checked=checked)

@@ -8,12 +8,20 @@ import msgspec
 
 from opdoc.base import documents
 from opdoc.catalog import catalog_json
+from opdoc.examples.result_files import cases_json
 from opdoc.render.site import urls
 from opdoc.render.site.site import Files, Site
+from opdoc.schema.cases import CaseResults
+from opdoc.schema.devices import Device
 from opdoc.schema.examples import ExampleResults
 from opdoc.search.caching import cached_index
 
-SCHEMAS = {"catalog": catalog_json.CatalogDocument, "op": catalog_json.OpDocument, "examples": ExampleResults}
+SCHEMAS = {
+    "catalog": catalog_json.CatalogDocument,
+    "op": catalog_json.OpDocument,
+    "examples": ExampleResults,
+    "cases": CaseResults,
+}
 
 
 def files(site: Site) -> Files:
@@ -21,6 +29,12 @@ def files(site: Site) -> Files:
     yield "catalog.json", lambda: catalog_json.catalog_json(site.catalog.source, list(op_json.values()))
     for name in op_json:
         yield f"ops/{site.links.stems[name]}.json", partial(op_json.__getitem__, name)
+    for name, record in site.subject.records.items():
+        if record.cases:
+            yield (
+                f"ops/{site.links.stems[name]}.cases.json",
+                partial(cases_json, site.catalog.source, str(Device()), [record]),
+            )
     for name in SCHEMAS:
         yield f"schema/{name}.json", partial(schema_json, name)
     yield "doc-index.json", partial(_doc_index, site)

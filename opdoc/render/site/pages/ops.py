@@ -10,6 +10,7 @@ from markupsafe import Markup
 from opdoc.catalog.relatives import Families
 from opdoc.render.site import definition
 from opdoc.render.site.site import Files, Page, Site
+from opdoc.render.wording import cases
 from opdoc.render.wording import ops as wording
 from opdoc.schema.ops import Op
 
@@ -36,7 +37,9 @@ def _op(site: Site, op: Op, families: Families, support_html: Callable[..., Mark
     shown = {row.part for row in entries[0].rows}
     relatives = families.relatives(op.name)
     examples = site.subject.examples.get(op.name, [])
-    ran = wording.measured(examples)
+    record = site.subject.records.get(op.name)
+    profile = record.profile if record else None
+    ran = wording.measured(op, examples, record)
     supports = table.attrs if op.kernels is not None else ()
     return site.page(
         "op.html",
@@ -50,6 +53,11 @@ def _op(site: Site, op: Op, families: Families, support_html: Callable[..., Mark
         relatives=wording.grouped_relatives(relatives),
         ref_advice=wording.ref_advice(op, relatives),
         examples=examples,
+        cases=len(record.cases) if record else 0,
+        edges=cases.edge_table(record),
+        ranks=cases.input_ranks(profile),
+        gradient=cases.gradient(op, profile),
+        faults=site.faults.get(op.name, []),
         since=None if op.library else site.chronicle.since.get(op.name),
         table=table,
         ran=ran,
