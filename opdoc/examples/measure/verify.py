@@ -30,7 +30,8 @@ class Verifier(NamedTuple):
     prelude: Callable[[Op], str]
 
     def code(self, op: Op, body: str, *, device: Device | None = None, rounded: bool = False) -> str:
-        return snippet.complete(snippet.lines(self.prelude(op), body), device or self.device, rounded=rounded)
+        body = snippet.lines(self.prelude(op), body)
+        return snippet.complete(body, op, device or self.device, rounded=rounded)
 
     def observed_run(self, plan: Plan) -> tuple[Example, Outcome]:
         """`verified` here still awaits `replay`."""

@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from opdoc.examples.write import synthesis
 from opdoc.examples.write.call import Call
 from opdoc.examples.write.cookbook import recipe
 from opdoc.examples.write.snippet import Code, literal
+from opdoc.schema.devices import GPU, Device
 from opdoc.schema.ops import Op
 
 Finish = Callable[[Call], Call]
@@ -25,6 +27,15 @@ def noted(table: Mapping[str, Mapping[str, Any]], finish: Finish = lambda call: 
 
     for names, arguments in table.items():
         recipe(names)(partial(make, build=Call.taking if " " in names else Call, **arguments))
+
+
+def storable_dtype(device: Device) -> str:
+    """A GPU has no variable or tensor array of int32, and an op must run where its state is."""
+    return "float32" if device.kind == GPU else "int32"
+
+
+def storable(integers: Any, device: Device) -> Any:
+    return synthesis.converted(integers, storable_dtype(device))
 
 
 def shaped(values: Any, *shape: int) -> Code:

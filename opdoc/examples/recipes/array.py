@@ -1,9 +1,11 @@
 """Shapes, slices, gathers, scatters, padding and diagonals."""
 
-from opdoc.examples.recipes._tensors import MATRIX, SQUARE, image, listed, noted, shaped, squeezed
+from opdoc.examples.recipes._tensors import MATRIX, SQUARE, image, listed, noted, shaped, squeezed, storable
 from opdoc.examples.write.call import Call
 from opdoc.examples.write.cookbook import calls, recipe, skip
+from opdoc.examples.write.plan import ByDevice
 from opdoc.examples.write.snippet import Code, in_graph
+from opdoc.schema.devices import Device
 from opdoc.schema.ops import Op
 
 EVERY_OTHER = dict(begin=[1], end=[6], strides=[2])
@@ -78,8 +80,8 @@ noted(
         "Empty": dict(note="Without init, the values are arbitrary.", shape=[2, 3], dtype="int32", init=True),
         "StridedSlice": dict(EVERY_OTHER, note="input[1:6:2]", input=SIX),
         "StridedSliceGrad": dict(EVERY_OTHER, note="The gradient of x[1:6:2]", shape=[6], dy=[1.0, 2.0, 3.0]),
-        "TensorStridedSliceUpdate StridedSliceAssign": dict(
-            EVERY_OTHER, note="Replace the items at [1:6:2].", input=SIX, ref=SIX, value=[1, 2, 3]
+        "TensorStridedSliceUpdate": dict(
+            EVERY_OTHER, note="Replace the items at [1:6:2].", input=SIX, value=[1, 2, 3]
         ),
         "UnravelIndex": dict(
             note="Each column is one position in a 2x3 matrix.", indices=[1, 3, 5], dims=[2, 3]
@@ -142,17 +144,22 @@ def fed_or_not(op: Op) -> str:
     )
 
 
-@recipe("ResourceStridedSliceAssign")
-def assign_slice(op: Op) -> Call:
-    call = Call(op, ref=Code("variable.handle"), value=[1, 2, 3], **EVERY_OTHER)
-    return call.after("# Replace the items at [1:6:2].", f"variable = tf.Variable({SIX})").show(
-        "print(variable.numpy())"
-    )
+@recipe("StridedSliceAssign ResourceStridedSliceAssign")
+@ByDevice
+def assign_slice(op: Op, device: Device) -> Call:
+    note = "# Replace the items at [1:6:2]."
+    before, value = storable([SIX, [1, 2, 3]], device)
+    if op.uses_refs:
+        return Call(op, ref=before, value=value, **EVERY_OTHER).after(note)
+    call = Call(op, ref=Code("variable.handle"), value=value, **EVERY_OTHER)
+    return call.after(note, f"variable = tf.Variable({before})").show("print(variable.numpy())")
 
 
 @recipe("ParallelConcat")
-def parallel_concat(op: Op) -> str:
-    return in_graph(f"print(session.run({Call(op, values=[[[1, 2]], [[3, 4]]], shape=[2, 2])}))")
+@ByDevice
+def parallel_concat(op: Op, device: Device) -> str:
+    values = storable([[[1, 2]], [[3, 4]]], device)
+    return in_graph(f"print(session.run({Call(op, values=values, shape=[2, 2])}))")
 
 
 @recipe("StopGradient")

@@ -4,30 +4,39 @@ import textwrap
 
 from opdoc.examples.recipes._steps import function
 from opdoc.examples.write.call import Call
-from opdoc.examples.write.cookbook import recipe
+from opdoc.examples.write.cookbook import Skip, recipe
+from opdoc.examples.write.plan import ByDevice
 from opdoc.examples.write.snippet import Code, in_graph, lines
+from opdoc.schema.devices import CPU, Device
 from opdoc.schema.ops import Op
 
 _GROUP = dict(group_size=2, group_key=1, instance_key=1)
+_PAIR = (Device(CPU, 0), Device(CPU, 1))
+_NOT_IN_PAIR = Skip("its example is a group of the first two CPU devices")
 _TWO_CPUS = """
     config = tf.compat.v1.ConfigProto(device_count={"CPU": 2})
     with tf.Graph().as_default(), tf.compat.v1.Session(config=config) as session:
 """
 
 
-def _on_two_cpus(body: str) -> str:
+def _on_two_cpus(device: Device, body: str) -> str | Skip:
+    if device not in _PAIR:
+        return _NOT_IN_PAIR
     return lines(_TWO_CPUS) + "\n" + textwrap.indent(lines(body), "    ")
 
 
-def _on_two_threads(*body: str) -> str:
+def _on_two_threads(device: Device, *body: str) -> str | Skip:
     """For the newer ops, which a session does not know to be collectives."""
+    if device not in _PAIR:
+        return _NOT_IN_PAIR
+    own, other = device.number, 1 - device.number  # Only the main thread is observed.
     return lines(
         'cpu = tf.config.list_physical_devices("CPU")[0]',
         "tf.config.set_logical_device_configuration(cpu, [tf.config.LogicalDeviceConfiguration()] * 2)",
         'def take_part(rank, value):\n    with tf.device(f"/CPU:{rank}"):\n'
         + textwrap.indent(lines(body), " " * 8),
-        "other = concurrent.futures.ThreadPoolExecutor().submit(take_part, 1, [10.0, 20.0])",
-        'print("on each device:", take_part(0, [1.0, 2.0]).numpy(), other.result().numpy())',
+        f"other = concurrent.futures.ThreadPoolExecutor().submit(take_part, {other}, [10.0, 20.0])",
+        f'print("on each device:", take_part({own}, [1.0, 2.0]).numpy(), other.result().numpy())',
     )
 
 
@@ -45,35 +54,46 @@ def _call(op: Op) -> Call:
 
 
 @recipe("CollectiveAllToAllV2")
-def exchange(op: Op) -> str:
-    return _on_two_threads(f"return {_call(op)}")
+@ByDevice
+def exchange(op: Op, device: Device) -> str | Skip:
+    return _on_two_threads(device, f"return {_call(op)}")
 
 
 @recipe("CollectiveReduce CollectiveReduceV2 CollectiveGather CollectiveGatherV2")
-def collective(op: Op) -> str:
-    return _on_two_cpus(f"""
+@ByDevice
+def collective(op: Op, device: Device) -> str | Skip:
+    return _on_two_cpus(
+        device,
+        f"""
         results = []
         for rank, value in enumerate([[1.0, 2.0], [10.0, 20.0]]):
             with tf.device(f"/CPU:{{rank}}"):
                 results.append({_call(op)})
         print("on each device:", *session.run(results))
-    """)
+    """,
+    )
 
 
 @recipe("CollectiveInitializeCommunicator CollectiveReduceV3 CollectiveAllToAllV3")
-def with_communicator(op: Op) -> str:
+@ByDevice
+def with_communicator(op: Op, device: Device) -> str | Skip:
     name, extra = (op.name, "") if "AllToAll" in op.name else ("CollectiveReduceV3", ', reduction="Add"')
     return _on_two_threads(
+        device,
         "group = tf.raw_ops.CollectiveInitializeCommunicator(group_key=1, rank=rank, group_size=2)",
         f"return tf.raw_ops.{name}(input=value, communicator=group, group_assignment=[]{extra})",
     )
 
 
 @recipe("CollectiveBcastSend CollectiveBcastRecv CollectiveBcastSendV2 CollectiveBcastRecvV2")
-def broadcast(op: Op) -> str:
+@ByDevice
+def broadcast(op: Op, device: Device) -> str | Skip:
     version = "V2" if op.name.endswith("V2") else ""
-    sender, receiver = (0, 1) if "Send" in op.name else (1, 0)
-    return _on_two_cpus(f"""
+    own, other = device.number, 1 - device.number
+    sender, receiver = (own, other) if "Send" in op.name else (other, own)
+    return _on_two_cpus(
+        device,
+        f"""
         group = dict(group_size=2, group_key=1, instance_key=1)
         with tf.device("/CPU:{sender}"):
             sent = tf.raw_ops.CollectiveBcastSend{version}(
@@ -81,7 +101,8 @@ def broadcast(op: Op) -> str:
         with tf.device("/CPU:{receiver}"):
             received = tf.raw_ops.CollectiveBcastRecv{version}(T=tf.float32, shape=[2], **group)
         print("received:", session.run([sent, received])[1])
-    """)
+    """,
+    )
 
 
 @recipe("CollectiveAssignGroupV2")
@@ -107,7 +128,10 @@ def nccl(op: Op) -> str:
 
 
 @recipe("Send Recv")
-def rendezvous(op: Op) -> str:
+@ByDevice
+def rendezvous(op: Op, device: Device) -> str | Skip:
+    if device != Device():
+        return Skip("its example names the first CPU as both sender and receiver")
     return in_graph("""
         cpu = "/job:localhost/replica:0/task:0/device:CPU:0"
         channel = dict(tensor_name="parcel", send_device=cpu, send_device_incarnation=1, recv_device=cpu)

@@ -1,15 +1,17 @@
 """Control flow, both as dataflow in a graph and as ops that call functions."""
 
 from opdoc.examples.recipes._steps import function
+from opdoc.examples.recipes._tensors import storable
 from opdoc.examples.write.call import Call
 from opdoc.examples.write.cookbook import calls, recipe
+from opdoc.examples.write.plan import ByDevice
 from opdoc.examples.write.snippet import Code, in_graph
+from opdoc.schema.devices import Device
 from opdoc.schema.ops import Op
 
 _SPEC = "spec = tf.TensorSpec([], tf.int32)"
 _DOUBLE = function("double", "lambda x: x * 2", "spec")
 _NEGATE = function("negate", "lambda x: -x", "spec")
-_REF = "ref = tf.compat.v1.Variable(3, use_resource=False)\nsession.run(ref.initializer)"
 
 calls({"DeviceIndex": dict(device_names=["GPU", "CPU"])})
 
@@ -39,20 +41,21 @@ def loop(op: Op) -> str:
 
 
 @recipe("RefEnter RefExit RefMerge RefNextIteration RefSwitch")
-def ref_loop(op: Op) -> str:
-    return in_graph(
-        _REF,
-        """
+@ByDevice
+def ref_loop(op: Op, device: Device) -> str:
+    first, limit = storable([3, 20], device)
+    return in_graph(f"""
+        ref = tf.compat.v1.Variable({first}, use_resource=False)
+        session.run(ref.initializer)
         # while ref < 20: ref = ref * ref
         start = tf.raw_ops.RefEnter(data=ref, frame_name="loop")
-        limit = tf.raw_ops.Enter(data=20, frame_name="loop", is_constant=True)
+        limit = tf.raw_ops.Enter(data={limit}, frame_name="loop", is_constant=True)
         x, _ = tf.raw_ops.RefMerge(inputs=[start, start])
         done, again = tf.raw_ops.RefSwitch(data=x, pred=tf.raw_ops.LoopCond(input=x < limit))
         squared = tf.raw_ops.Assign(ref=again, value=tf.square(again))
         x.op._update_input(1, tf.raw_ops.RefNextIteration(data=squared))  # The back edge
         print("result:", session.run(tf.raw_ops.RefExit(data=done)), "ref:", session.run(ref))
-        """,
-    )
+    """)
 
 
 @recipe("RefSelect")

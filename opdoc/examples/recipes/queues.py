@@ -2,8 +2,10 @@
 
 from opdoc.examples.recipes._steps import Steps
 from opdoc.examples.write.call import Call
-from opdoc.examples.write.cookbook import recipe
+from opdoc.examples.write.cookbook import Skip, recipe
+from opdoc.examples.write.plan import ByDevice
 from opdoc.examples.write.snippet import in_graph, lines
+from opdoc.schema.devices import Device
 from opdoc.schema.ops import Op
 
 _INTS = "component_types=[tf.int32]"
@@ -260,7 +262,10 @@ def session_tensor(op: Op) -> str:
 
 
 @recipe("GetSessionHandleV2")
-def session_resource(op: Op) -> str:
+@ByDevice
+def session_resource(op: Op, device: Device) -> str | Skip:
+    if device != Device():
+        return Skip("its example names the first CPU in the handle")
     return in_graph("""
         tf.raw_ops.GetSessionHandleV2(value=[10, 20], name="keep")
         session.run("keep:0")

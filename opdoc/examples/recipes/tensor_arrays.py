@@ -1,13 +1,16 @@
 """Tensor arrays and stacks, which last for one step."""
 
 from opdoc.examples.recipes._steps import Steps
+from opdoc.examples.recipes._tensors import storable, storable_dtype
 from opdoc.examples.write.cookbook import recipe
+from opdoc.examples.write.plan import ByDevice
 from opdoc.examples.write.snippet import in_graph, lines
+from opdoc.schema.devices import Device
 from opdoc.schema.ops import Op
 
 # The last graph versions that have TensorArray and TensorArrayV2.
 _STEPS = {"": Steps(True, 15), "V2": Steps(True, 25), "V3": Steps(False)}
-_ROWS = "[[1, 2], [3, 4], [5, 6]]"
+_ROWS = [[1, 2], [3, 4], [5, 6]]
 
 
 def _generations(verb: str) -> str:
@@ -23,9 +26,13 @@ def _raw(op: Op, verb: str, arguments: str = "", handle: str = "handle") -> str:
     return f"tf.raw_ops.TensorArray{verb}{_version(op)}({listed})"
 
 
-def _script(op: Op, *body: str, result: str = "value", dtype: str = "int32") -> str:
+def _dtype(device: Device) -> str:
+    return f"dtype=tf.{storable_dtype(device)}"
+
+
+def _script(op: Op, device: Device, *body: str, result: str = "value", dtype: str = "") -> str:
     version = _version(op)
-    made = f"tf.raw_ops.TensorArray{version}(size=3, dtype=tf.{dtype})"
+    made = f"tf.raw_ops.TensorArray{version}(size=3, dtype=tf.{dtype or storable_dtype(device)})"
     steps = _STEPS[version]
     return steps.script(
         f"handle, flow = {made}" + (", 0.0" if steps.graph else ""),
@@ -34,62 +41,77 @@ def _script(op: Op, *body: str, result: str = "value", dtype: str = "int32") -> 
     )
 
 
-def _scatter(op: Op, indices: str = "[0, 1, 2]") -> str:
-    return f"flow = {_raw(op, 'Scatter', f'indices={indices}, value={_ROWS}')}"
+def _scatter(op: Op, device: Device, indices: str = "[0, 1, 2]") -> str:
+    return f"flow = {_raw(op, 'Scatter', f'indices={indices}, value={storable(_ROWS, device)}')}"
 
 
-def _gather(op: Op, indices: str = "[0, 1, 2]") -> str:
-    return f"value = {_raw(op, 'Gather', f'indices={indices}, dtype=tf.int32')}"
+def _gather(op: Op, device: Device, indices: str = "[0, 1, 2]") -> str:
+    return f"value = {_raw(op, 'Gather', f'indices={indices}, {_dtype(device)}')}"
 
 
-def _read(op: Op) -> str:
-    return f"value = {_raw(op, 'Read', 'index=1, dtype=tf.int32')}"
+def _read(op: Op, device: Device) -> str:
+    return f"value = {_raw(op, 'Read', f'index=1, {_dtype(device)}')}"
 
 
 @recipe(*map(_generations, ("", "Write", "Read")))
-def write_and_read(op: Op) -> str:
-    return _script(op, f"flow = {_raw(op, 'Write', 'index=1, value=[3, 4]')}", _read(op))
-
-
-@recipe(_generations("Scatter"))
-def scatter(op: Op) -> str:
-    return _script(op, _scatter(op, "[2, 0, 1]"), _gather(op))
-
-
-@recipe(_generations("Gather"))
-def gather(op: Op) -> str:
-    return _script(op, _scatter(op), _gather(op, "[2, 0]"))
-
-
-@recipe(_generations("Concat"))
-def concat(op: Op) -> str:
-    return _script(op, _scatter(op), f"value, lengths = {_raw(op, 'Concat', 'dtype=tf.int32')}")
-
-
-@recipe(_generations("Split"))
-def split(op: Op) -> str:
+@ByDevice
+def write_and_read(op: Op, device: Device) -> str:
     return _script(
-        op, f"flow = {_raw(op, 'Split', 'value=[1, 2, 3, 4, 5, 6], lengths=[1, 3, 2]')}", _read(op)
+        op,
+        device,
+        f"flow = {_raw(op, 'Write', f'index=1, value={storable([3, 4], device)}')}",
+        _read(op, device),
     )
 
 
+@recipe(_generations("Scatter"))
+@ByDevice
+def scatter(op: Op, device: Device) -> str:
+    return _script(op, device, _scatter(op, device, "[2, 0, 1]"), _gather(op, device))
+
+
+@recipe(_generations("Gather"))
+@ByDevice
+def gather(op: Op, device: Device) -> str:
+    return _script(op, device, _scatter(op, device), _gather(op, device, "[2, 0]"))
+
+
+@recipe(_generations("Concat"))
+@ByDevice
+def concat(op: Op, device: Device) -> str:
+    return _script(op, device, _scatter(op, device), f"value, lengths = {_raw(op, 'Concat', _dtype(device))}")
+
+
+@recipe(_generations("Split"))
+@ByDevice
+def split(op: Op, device: Device) -> str:
+    arguments = f"value={storable([1, 2, 3, 4, 5, 6], device)}, lengths=[1, 3, 2]"
+    return _script(op, device, f"flow = {_raw(op, 'Split', arguments)}", _read(op, device))
+
+
 @recipe(_generations("Size"))
-def size(op: Op) -> str:
-    return _script(op, f"size = {_raw(op, 'Size')}", result="size")
+@ByDevice
+def size(op: Op, device: Device) -> str:
+    return _script(op, device, f"size = {_raw(op, 'Size')}", result="size")
 
 
 @recipe("TensorArrayPack")
-def pack(op: Op) -> str:
-    return _script(op, _scatter(op), f"value = {_raw(op, 'Pack', 'dtype=tf.int32')}")
+@ByDevice
+def pack(op: Op, device: Device) -> str:
+    return _script(op, device, _scatter(op, device), f"value = {_raw(op, 'Pack', _dtype(device))}")
 
 
 @recipe("TensorArrayUnpack")
-def unpack(op: Op) -> str:
-    return _script(op, f"flow = {_raw(op, 'Unpack', f'value={_ROWS}')}", _read(op))
+@ByDevice
+def unpack(op: Op, device: Device) -> str:
+    return _script(
+        op, device, f"flow = {_raw(op, 'Unpack', f'value={storable(_ROWS, device)}')}", _read(op, device)
+    )
 
 
 @recipe(_generations("Close"))
-def close(op: Op) -> str:
+@ByDevice
+def close(op: Op, device: Device) -> str:
     closing = f"tf.raw_ops.{op.name}(handle=handle)"
     if _version(op) == "V3":
         after = f"""
@@ -99,21 +121,31 @@ def close(op: Op) -> str:
             except tf.errors.InvalidArgumentError:
                 print("the array is closed")
         """
-        return _script(op, f'print("size:", {_raw(op, "Size")}.numpy())', after, result="")
+        return _script(op, device, f'print("size:", {_raw(op, "Size")}.numpy())', after, result="")
     after = f"""
         with tf.control_dependencies([value]):
             close = {closing}  # Frees the other rows.
     """
-    return _script(op, _scatter(op), _read(op), after, "print(session.run([value, close])[0])", result="")
+    return _script(
+        op,
+        device,
+        _scatter(op, device),
+        _read(op, device),
+        after,
+        "print(session.run([value, close])[0])",
+        result="",
+    )
 
 
 @recipe(_generations("Grad"), "TensorArrayGradWithShape")
-def gradients(op: Op) -> str:
+@ByDevice
+def gradients(op: Op, device: Device) -> str:
     has_shape = op.name.endswith("WithShape")
     values = [[0.5, 1.0], [2.0, 3.0]] if has_shape else [0.5, 2.0]
     outputs = "grads, flow" if _version(op) == "V3" else "grads"
     return _script(
         op,
+        device,
         f"flow = {_raw(op, 'Write', 'index=0, value=1.0')}",
         f"{outputs} = tf.raw_ops.{op.name}(handle=handle, flow_in=flow, "
         f'{"shape_to_prepend=[2], " if has_shape else ""}source="loss")',

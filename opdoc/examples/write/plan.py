@@ -1,12 +1,14 @@
 """For one op and device: the snippet to try, or the reason that there is none."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from opdoc.catalog.ability import can_run, devices_for
 from opdoc.examples.write import synthesis
 from opdoc.examples.write.call import Call
-from opdoc.examples.write.cookbook import Cookbook, Reference, Skip
+from opdoc.examples.write.cookbook import Cookbook, Recipe, Reference, Skip
+from opdoc.schema import dtypes
 from opdoc.schema.devices import CPU, GPU, TPUS, Device
 from opdoc.schema.examples import Example
 from opdoc.schema.ops import Op
@@ -28,6 +30,16 @@ class Plan(NamedTuple):
     assumed: Mapping[str, Any] | None = None
 
 
+@dataclass(frozen=True)
+class ByDevice:
+    """A decorator for a recipe that also takes the device."""
+
+    make: Callable[[Op, Device], Call | str | Skip]
+
+    def __call__(self, op: Op) -> Call | str | Skip:
+        return self.make(op, Device())
+
+
 def plan(op: Op, device: Device, book: Cookbook) -> Plan | Example:
     def skipped(reason: str) -> Example:
         return Example(op.name, "skipped", str(device), reason=reason)
@@ -38,7 +50,7 @@ def plan(op: Op, device: Device, book: Cookbook) -> Plan | Example:
             f"{'an internal' if op.visibility == 'internal' else 'a test'} op, not for use in models"
         )
     try:
-        made = recipe(op) if recipe else Call(op) if synthesis.suffices(op) else None
+        made = _made(op, device, recipe)
         body = made.script() if isinstance(made, Call) else made
     except Exception as error:  # A user's recipe, or ours on another release, may raise anything.
         if recipe and not _obstacle(op, device, compiled=False):
@@ -52,7 +64,29 @@ def plan(op: Op, device: Device, book: Cookbook) -> Plan | Example:
     if not isinstance(body, str):
         return skipped(NO_RECIPE)
     call = made if isinstance(made, Call) else None
+    # Eagerly such a call falls back to the CPU, which its run shows. In a graph it would fail.
+    if call and call.needs_graph and device.kind == GPU and not can_run(op, GPU, _types(call)):
+        return skipped("no GPU kernel for the example's dtypes")
     return Plan(op, body, call, not recipe, book.references.get(op.name), book.assumed(op))
+
+
+def _made(op: Op, device: Device, recipe: Recipe | None) -> Call | str | Skip | None:
+    if isinstance(recipe, ByDevice):
+        return recipe.make(op, device)
+    if recipe:
+        return recipe(op)
+    return Call(op) if synthesis.suffices(op) else None
+
+
+def _types(call: Call) -> dict[str, str]:
+    """The type attrs that are given, or that follow from a literal."""
+    implied = {arg.type_attr: synthesis.natural_dtype(call.arguments[arg.name]) for arg in call.op.inputs}
+    return {
+        attr.name: dtype
+        for attr in call.op.attrs
+        if attr.type == "type"
+        and (dtype := call.arguments.get(attr.name, implied.get(attr.name))) in dtypes.ALL
+    }
 
 
 def _obstacle(op: Op, device: Device, compiled: bool) -> str | None:

@@ -20,6 +20,9 @@ _IMPORTS = {
     "tf": "import tensorflow as tf",
 }
 _ROUNDING = "np.set_printoptions(precision=4, suppress=True)"
+# Newer GPUs otherwise multiply float32 with 10 bits of mantissa.
+_FULL_PRECISION = "tf.config.experimental.enable_tensor_float_32_execution(False)"
+_SPLIT_CPU = "tf.config.set_logical_device_configuration"
 
 
 class Code(str):
@@ -103,12 +106,13 @@ def producer_for(*ops: Op) -> int | None:
     return min((op.deprecation.version - 1 for op in ops if op.deprecation), default=None)
 
 
-def complete(body: str, device: Device = Device(), *, rounded: bool = False) -> str:  # noqa: B008
-    """The whole snippet: its imports, and its body on the device."""
+def complete(body: str, op: Op, device: Device, *, rounded: bool = False) -> str:
+    """The whole snippet: its imports, and its body with the op on the device."""
     body = lines(body)
     imports = re.findall(r"(?m)^ *((?:import|from) .*)\n", body)
     body = re.sub(r"(?m)^ *(?:import|from) .*\n", "", body)
-    body = lines(_ROUNDING if rounded and "set_printoptions" not in body else "", _placed(body, device))
+    rounding = _ROUNDING if rounded and "set_printoptions" not in body else ""
+    body = lines(rounding, _placed(body, op, device))
     used = [line for name, line in _IMPORTS.items() if re.search(rf"(?<![\w.]){re.escape(name)}\.", body)]
     body = "\n".join(map(fitted, body.split("\n")))
     # An interactive Python needs an empty line to end a block.
@@ -116,17 +120,35 @@ def complete(body: str, device: Device = Device(), *, rounded: bool = False) -> 
     return "\n".join(dict.fromkeys(used + imports)) + f"\n\n{body}\n"
 
 
-def _placed(body: str, device: Device) -> str:
-    if device == Device():
+def _placed(body: str, op: Op, device: Device) -> str:
+    # A body that makes its own devices also chooses among them, and must be the first to use any.
+    if device == Device() or _SPLIT_CPU in body:
         return body
-    scope = f'tf.device("/{device}")'
-    placed = body.replace(_GRAPH, f"{_GRAPH}, {scope}")
-    if placed == body:
-        placed = f"with {scope}:\n{textwrap.indent(body, '    ')}"
+    if _GRAPH in body:
+        # A graph has no fall-back, and what surrounds the op may have no kernel on the device.
+        placed = lines(
+            f"pinned = {literal(_pinned(body, op))}",
+            f'def place(op):\n    return op.device or ("/{device}" if op.type in pinned else "")',
+            body.replace(_GRAPH, f"{_GRAPH}, tf.compat.v1.device(place)"),
+        )
+    else:
+        placed = f'with tf.device("/{device}"):\n{textwrap.indent(body, "    ")}'
     if device.kind != CPU:
-        return placed
+        return lines(_FULL_PRECISION, placed)
     sessions = f'Session(config=tf.compat.v1.ConfigProto(device_count={{"CPU": {device.logical_cpus}}}))'
-    placed = placed.replace("Session()", sessions)
     split = f"[tf.config.LogicalDeviceConfiguration()] * {device.logical_cpus}"
     cpu = 'tf.config.list_physical_devices("CPU")[0]'
-    return f"tf.config.set_logical_device_configuration({cpu}, {split})\n{placed}"
+    return lines(f"{_SPLIT_CPU}({cpu}, {split})", placed.replace("Session()", sessions))
+
+
+def _pinned(body: str, op: Op) -> list[str]:
+    """The op, the raw ops that it works with, and its variable.
+
+    Alone it would be drawn to where its state or its loop is, or would not find that state.
+    """
+    names = [op.name, *re.findall(r"tf\.raw_ops\.(\w+)", body)]
+    if op.uses_refs and "use_resource=False" in body:
+        names.append("VariableV2")
+    if any(arg.dtype == "resource" for arg in op.inputs) and ".handle" in body:
+        names.append("VarHandleOp")
+    return list(dict.fromkeys(names))
