@@ -7,6 +7,7 @@ import socket
 import sys
 import threading
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, Self
 from urllib.parse import urlsplit
 
@@ -15,7 +16,7 @@ from opdoc.base.errors import OpdocError, OpError
 from opdoc.base.files import MEGABYTE
 from opdoc.catalog.ability import can_run, devices_for
 from opdoc.catalog.lookup import find_op
-from opdoc.runtime import attrs, tensors
+from opdoc.runtime import attrs, gpus, tensors
 from opdoc.runtime.binding import Binding, Input, bind
 from opdoc.runtime.results import Handle, Result
 from opdoc.schema import limits
@@ -25,6 +26,9 @@ from opdoc.sources.process import Worker, WorkerLostError, WorkerRaisedError
 from opdoc.worker import arrays
 
 _CONNECT_SECONDS = 20
+# The ops with which the worker makes a variable of a plain value, and their type attrs.
+_REF_MAKERS = {"VariableV2": "dtype", "Assign": "T"}
+_VARIABLE_MAKERS = {"VarHandleOp": "dtype", "AssignVariableOp": "dtype"}
 _NODE_NOISE = re.compile(
     r"\s*\[\[.*?\]\]|\{\{function_node \S+\}\} *| for '\{\{node op.*?\]\(.*?\)'|\s*\(0\) ", re.DOTALL
 )
@@ -64,6 +68,7 @@ class Session:
             if self._device != Device():
                 self._started()  # A missing device is a plainer cause than a missing kernel.
             self._check_kernel(binding)
+            self._check_variables(binding)
             call = self._call(binding)
             worker = self._started()
             try:
@@ -102,7 +107,8 @@ class Session:
                 cpus=self._device.logical_cpus,
             )
             if not found["device"]:
-                raise self._device.missing(found["devices"])
+                why_none = partial(gpus.why_none, self._installation) if use_gpu else None
+                raise self._device.missing(found["devices"], why_none)
         except BaseException as error:
             worker.close()
             if isinstance(error, WorkerLostError | WorkerRaisedError):
@@ -127,6 +133,18 @@ class Session:
         wanted = f"kernel for {settings(blamed)}" if blamed else "kernel"
         instead = f"It has kernels on {existing}." if existing else "It has no kernel on any device."
         raise OpdocError(f"{op.name} has no {device} {wanted}. {instead}")
+
+    def _check_variables(self, binding: Binding) -> None:
+        """An op runs where its variable is, so its own kernel is not enough."""
+        device = self._device.kind
+        for item in (item for item in binding.inputs if item.variable):
+            makers = _REF_MAKERS if item.arg.ref else _VARIABLE_MAKERS
+            for name, attr in makers.items():
+                if not can_run(self._catalog.by_name[name], device, {attr: item.dtype}):
+                    raise OpdocError(
+                        f"{binding.op.name}: {item.arg.name} cannot be a variable of {item.dtype} on a "
+                        f"{device}, where {name} has no kernel for it. Try another dtype, such as float32."
+                    )
 
     def _call(self, binding: Binding) -> dict[str, Any]:
         op = binding.op

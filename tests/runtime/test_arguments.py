@@ -1,5 +1,6 @@
 import json
 import math
+import re
 
 import numpy as np
 import pytest
@@ -90,7 +91,8 @@ def test_an_op_that_raises_is_a_no(installed):
 
 def test_without_a_gpu_there_is_no_fall_back(installed):
     hidden = {"CUDA_VISIBLE_DEVICES": "-1"}
-    assert "No GPU" in refusal("run", "Abs", "x=1.0", "--device", "gpu", env=hidden)
-    assert "No GPU" in refusal("examples", "Abs", "--device", "gpu", env=hidden)
+    for command in (("run", "Abs", "x=1.0"), ("examples", "Abs")):
+        line = refusal(*command, "--device", "gpu", env=hidden)
+        assert re.search(r"No GPU.*(It logged .*cuInit|for the CPU only).*tensorflow\[and-cuda\]", line)
     assert "not a device" in refusal("run", "Abs", "x=1", "--device", "fpga")
     assert "cannot run ops" in refusal("run", "Abs", "x=1", "--source", "2.3")

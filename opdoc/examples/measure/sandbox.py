@@ -8,6 +8,7 @@ from typing import NamedTuple
 from opdoc.base.files import MEGABYTE
 from opdoc.examples.measure.checks import Run, Seen
 from opdoc.examples.measure.settings import Settings
+from opdoc.runtime import gpus
 from opdoc.schema.devices import CPU, GPU, Device
 from opdoc.sources.live import Installation
 from opdoc.sources.process import Worker, WorkerLostError, WorkerRaisedError
@@ -57,7 +58,7 @@ class Sandbox:
         cpus = [str(Device(CPU, number)) for number in range(self._device.logical_cpus)]
         available = cpus + (self._started().call("run.snippets.gpus") if self._device.kind == GPU else [])
         if self._device.task or str(self._device) not in available:
-            raise self._device.missing(available)
+            raise self._device.missing(available, lambda: gpus.why_none(self._installation))
 
     def run(
         self, code: str, *, watch: str | None = None, keep: Sequence[str] = (), fresh: bool = False

@@ -179,20 +179,32 @@ class Runner:
             return Held(refs[0], replays[0] if replays else None), []
         if replays or tensor.dtype._is_ref_dtype or ("shared_name" in node.node_def.attr and not node.inputs):
             return Held(tensor, replays[0] if replays else None), []
-        name = node.graph.unique_name("held")
-        variable = tf.raw_ops.VarHandleOp(dtype=tensor.dtype, shape=None, shared_name=name)
-        store = tf.raw_ops.AssignVariableOp(resource=variable, value=tensor)
+        kept, store = _stored(tensor)
         element = ()
         if {"output_types", "output_shapes"} <= set(node.node_def.attr):
             shapes, dtypes = node.get_attr("output_shapes"), node.get_attr("output_types")
             element = tuple(map(tf.TensorSpec, shapes, dtypes))
-        return Held(tf.raw_ops.ReadVariableOp(resource=variable, dtype=tensor.dtype), None, element), [store]
+        return Held(kept, None, element), [store]
 
     def _read(self, variable: Any, dtype: str, session: Any) -> dict[str, Any] | None:
         if variable.dtype == tf.resource:
             variable = tf.raw_ops.ReadVariableOp(resource=variable, dtype=dtype)
         value = _value_or_none(session, variable, {})
         return None if value is None else arrays.pack(value, dtype)
+
+
+def _stored(tensor: Any) -> tuple[Any, Any]:
+    """A resource or variant as read from a new variable, and the op that puts it there."""
+    # A GPU has variables of variants but none of resources, so a resource goes inside an optional.
+    is_resource = tensor.dtype == tf.resource
+    name = tensor.graph.unique_name("held")
+    variable = tf.raw_ops.VarHandleOp(dtype=tf.variant, shape=None, shared_name=name)
+    value = tf.raw_ops.OptionalFromValue(components=[tensor]) if is_resource else tensor
+    store = tf.raw_ops.AssignVariableOp(resource=variable, value=value)
+    kept = tf.raw_ops.ReadVariableOp(resource=variable, dtype=tf.variant)
+    if is_resource:
+        (kept,) = tf.raw_ops.OptionalGetValue(optional=kept, output_types=[tf.resource], output_shapes=[None])
+    return kept, store
 
 
 def _meets(device: Any, wanted: Any) -> bool:

@@ -27,6 +27,12 @@ def gpus() -> list[str]:
     return [f"GPU:{number}" for number, _ in enumerate(tf.config.list_physical_devices("GPU"))]
 
 
+def look_for_gpus() -> bool:
+    """Have TensorFlow log what it finds. False if it was built without support for any."""
+    gpus()
+    return bool(tf.test.is_built_with_cuda() or getattr(tf.test, "is_built_with_rocm", bool)())
+
+
 def run(code: str, watch: str | None, keep: list[str], fresh: bool) -> dict[str, Any]:
     """`watch` names an op to observe, and `keep` the snippet's variables whose tensors to return."""
     observer = observe.Observer(watch or "")

@@ -1,0 +1,38 @@
+"""Why a TensorFlow on this machine has no GPU."""
+
+import contextlib
+import os
+import re
+
+from opdoc.sources.live import Installation
+from opdoc.sources.process import Worker, WorkerLostError, WorkerRaisedError
+
+_SECONDS = 120
+_REMEDY = "On Linux, an NVIDIA GPU needs its driver, and `pip install 'tensorflow[and-cuda]'`."
+# The files of TensorFlow that look for drivers, libraries and devices.
+_LOGGED = re.compile(
+    r"\b(?:cuda_(?:platform|driver|diagnostics)|cudart_stub|rocm_\w+|dso_loader|gpu_device)\.cc:\d+\] (.+)"
+)
+_COMPLAINT = re.compile(r"fail|could not|cannot|ignoring|does not", re.IGNORECASE)
+
+
+def why_none(installation: Installation) -> str:
+    """Sentences for the error. Workers silence TensorFlow's warnings, so this asks one that does not."""
+    causes = []
+    with (
+        contextlib.suppress(WorkerLostError, WorkerRaisedError),
+        Worker(installation.python, {"TF_CPP_MIN_LOG_LEVEL": "0"}) as worker,
+    ):
+        if not worker.call("run.snippets.look_for_gpus", seconds=_SECONDS):
+            return f"This build of TensorFlow is for the CPU only. {_REMEDY}"
+        causes = [f'It logged "{message}".' for message in complaints(worker.output())]
+    if (visible := os.environ.get("CUDA_VISIBLE_DEVICES")) is not None:
+        causes.append(f"CUDA_VISIBLE_DEVICES is {visible!r}.")
+    return " ".join([*causes, _REMEDY])
+
+
+def complaints(log: str) -> list[str]:
+    """The first sentence of each of the last few, which are the nearest to the cause."""
+    messages = (message for message in _LOGGED.findall(log) if _COMPLAINT.search(message))
+    sentences = (re.split(r"\. |; LD_LIBRARY_PATH", message)[0].strip(". \r")[:250] for message in messages)
+    return list(dict.fromkeys(sentences))[-3:]
