@@ -20,7 +20,7 @@ from opdoc.sources.live import Installation
 def read_release(version: str) -> Catalog:
     with tempfile.TemporaryDirectory() as scratch:
         requirement = pypi.parse(f"tensorflow=={version}")
-        python = pypi.install(requirement, Path(scratch, "environment"), compile_bytecode=False)
+        python = pypi.install(requirement, Path(scratch, "environment"))
         return Installation(str(python)).read(SILENT)
 
 

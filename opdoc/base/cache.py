@@ -64,6 +64,11 @@ def write(kind: str, key: str, value: object) -> None:
         write_file(_path(kind, key), _checksum(data) + data)
 
 
+def forget(kind: str, key: str) -> None:
+    with contextlib.suppress(OSError):
+        _path(kind, key).unlink()
+
+
 def cached(kind: str, key: str, shape: type[T], make: Callable[[], T]) -> T:
     value = read(kind, key, shape)
     if value is None:

@@ -8,6 +8,8 @@ from opdoc.schema.cases import Case, Tensor
 from opdoc.schema.ops import UNKNOWN_RANK, Attr, Op, tensors_of
 from opdoc.worker.run import legacy
 
+IMPORT_FOR_HIDDEN_OPS = "from tensorflow.python.framework import op_def_library"
+
 
 def _literal(value: Any, dtype: str) -> str:
     match value:
@@ -38,6 +40,8 @@ def _attr(attr: Attr, value: Any, is_item: bool = False) -> str:
         return f"[{', '.join(_attr(attr, item, is_item=True) for item in value)}]"
     if attr.item_type == "type":
         return _dtype(value)
+    if attr.item_type == "tensor":
+        return repr(value)  # A wrapper takes a tensor's text proto.
     if attr.item_type == "shape":
         return "None" if value == UNKNOWN_RANK else str([None if size < 0 else size for size in value])
     return _literal(value, "float32" if attr.item_type == "float" else "string")
@@ -59,15 +63,21 @@ def call(op: Op, case: Case, inputs: list[str]) -> str:
     return f"tf.raw_ops.{op.name}({listed})"
 
 
+def legacy_line(op: Op) -> str:
+    """Makes the current graph one that still has the deprecated op."""
+    assert op.deprecation
+    return legacy.statement(op.deprecation.version - 1)
+
+
 def script(op: Op, case: Case) -> str:
     """It prints the case's outputs, or raises its error."""
     expression = call(op, case, [constant(tensor) for tensor in case.inputs])
     lines = ["import tensorflow as tf"]
     if op.python and not op.python.raw_op:
-        lines.append("from tensorflow.python.framework import op_def_library")
+        lines.append(IMPORT_FOR_HIDDEN_OPS)
     elif not op.deprecation:
         return "\n".join([*lines, "", f"print({expression})", ""])
     lines += ["", "with tf.Graph().as_default(), tf.compat.v1.Session() as session:"]
     if op.deprecation:
-        lines.append(f"    {legacy.statement(op.deprecation.version - 1)}")
+        lines.append(f"    {legacy_line(op)}")
     return "\n".join([*lines, f"    print(session.run({expression}))", ""])

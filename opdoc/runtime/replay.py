@@ -3,18 +3,18 @@
 import contextlib
 import re
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any, TypeVar
 
 import msgspec
 from msgspec.structs import replace
 
 from opdoc.catalog.ability import REWRITTEN, can_run
-from opdoc.runtime import agreement
+from opdoc.runtime import agreement, gpus
 from opdoc.schema.cases import ABORT, TIMEOUT, Case, Failure, Outcome, Tensor
 from opdoc.schema.devices import GPU, Device
 from opdoc.schema.ops import Op, tensors_of
-from opdoc.sources.isolated import IsolatedWorker
+from opdoc.sources.isolated import IsolatedWorker, in_parallel
 from opdoc.sources.live import Installation
 
 T = TypeVar("T")
@@ -38,13 +38,14 @@ class Replayer:
             worker = installation.start_worker(use_gpu=device.kind == GPU, environment=environment)
             return installation.load_into(worker)
 
+        self._installation = installation
         self.worker, self.device = IsolatedWorker(start, _SECONDS), device
 
     def require_device(self) -> None:
         if self.device != Device():
             ((available, _),) = self.worker.each("run.cases.devices", [{"cpus": self.device.logical_cpus}])
             if self.device.task or str(self.device) not in (available or ()):
-                raise self.device.missing(available or [])
+                raise self.device.missing(available or [], lambda: gpus.why_none(self._installation))
 
     def replay(self, op: Op, cases: Sequence[Case]) -> list[Outcome | None]:
         """`None` where this TensorFlow cannot even try the case, as for a dtype that Python lacks."""
@@ -111,10 +112,5 @@ def two_replayers(installation: Installation, device: Device) -> Iterator[list[R
 
 
 def on_each(replayers: list[Replayer], work: Callable[[Replayer, T], R], shares: Sequence[T]) -> list[R]:
-    with ThreadPoolExecutor(len(replayers)) as pool:
-        try:
-            return list(pool.map(work, replayers, shares))
-        except BaseException:
-            for replayer in replayers:
-                replayer.worker.stop()
-            raise
+    jobs = [partial(work, *pair) for pair in zip(replayers, shares, strict=True)]
+    return in_parallel([replayer.worker for replayer in replayers], jobs)

@@ -1,7 +1,8 @@
 """A worker on which a call that aborts, hangs or eats the memory costs only itself."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from typing import Any, TypeVar
 
 from opdoc.base.errors import OpdocError
 from opdoc.base.files import MEGABYTE
@@ -11,12 +12,13 @@ from opdoc.sources.process import Worker, WorkerLostError, WorkerRaisedError
 
 # A result, or else the kind and the text of an error.
 Answer = tuple[Any, tuple[str, str] | None]
+T = TypeVar("T")
 _IMPORT_SECONDS = 300
 
 
 class IsolatedWorker:
-    def __init__(self, start: Callable[[], Worker], seconds: float) -> None:
-        self._start, self._seconds = start, seconds
+    def __init__(self, start: Callable[[], Worker], seconds: float, lifetime: int | None = None) -> None:
+        self._start, self._seconds, self._lifetime = start, seconds, lifetime
         self._worker: Worker | None = None
         self._stopped = False
 
@@ -36,6 +38,7 @@ class IsolatedWorker:
                 target=target,
                 calls=calls,
                 limit=self._seconds,
+                lifetime=self._lifetime,
             )
         except WorkerRaisedError as error:
             raise OpdocError(
@@ -56,3 +59,17 @@ class IsolatedWorker:
     def close(self) -> None:
         if self._worker:
             self._worker.close()
+
+
+def in_parallel(workers: Iterable[IsolatedWorker], jobs: Sequence[Callable[[], T]]) -> list[T]:
+    """Each job in a thread of its own. If one fails, or on Ctrl-C, the workers are stopped."""
+    with ThreadPoolExecutor(len(jobs)) as pool:
+        try:
+            futures = [pool.submit(job) for job in jobs]
+            for future in as_completed(futures):
+                future.result()
+            return [future.result() for future in futures]
+        except BaseException:
+            for worker in workers:
+                worker.stop()
+            raise

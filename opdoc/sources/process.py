@@ -11,11 +11,23 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Self
 
+from opdoc.base import cache
 from opdoc.base.files import MEGABYTE
 from opdoc.worker import wire
 
 _SCRIPT = Path(__file__).parents[1] / "worker" / "__main__.py"
 _POLL_SECONDS = 0.05
+
+
+_QUIET = {"TF_CPP_MIN_LOG_LEVEL": "2"}
+
+
+def _bytecode(python: str) -> dict[str, str]:
+    """Without bytecode, every import of TensorFlow takes four times as long.
+
+    Only opdoc's own environments get it unasked.
+    """
+    return {"PYTHONDONTWRITEBYTECODE": ""} if Path(python).is_relative_to(cache.cache_dir()) else {}
 
 
 class WorkerRaisedError(Exception):
@@ -40,7 +52,7 @@ class Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,
-            env={**os.environ, "TF_CPP_MIN_LOG_LEVEL": "2", **environment},
+            env={**os.environ, **_QUIET, **_bytecode(python), **environment},
             start_new_session=True,  # Ctrl-C goes to the parent alone, which then ends the worker.
         )
         self._replies: queue.Queue[Any] = queue.Queue()

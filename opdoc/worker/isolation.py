@@ -24,7 +24,7 @@ class LostError(Exception):
 
 class Fork:
     def __init__(self) -> None:
-        self.used = False
+        self.calls = 0
         self._log = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
         self._pipe, theirs = Pipe()
         self._pid = os.fork()
@@ -39,8 +39,9 @@ class Fork:
     def _serve(self, pipe: Any) -> None:
         import resource
 
+        os.setpgid(0, 0)  # What it starts ends with it.
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        threading.Thread(target=serve.watch_parent, args=(os.getppid(),), daemon=True).start()
+        threading.Thread(target=serve.watch_parent, args=(os.getppid(), True), daemon=True).start()
         for descriptor in (1, 2):
             os.dup2(self._log.fileno(), descriptor)
         while True:
@@ -53,13 +54,16 @@ class Fork:
         with contextlib.suppress(EOFError, OSError):
             self._pipe.send((target, arguments))
             if not select.select([self._pipe], [], [], seconds)[0]:
-                os.kill(self._pid, signal.SIGKILL)
-                self._reap()
+                self.end()
                 raise LostError("Timeout", f"did not finish within the time limit of {seconds:g} s")
             reply = self._pipe.recv()
-            self.used = True
+            self.calls += 1
             return reply
         raise LostError("Abort", self._reap())
+
+    def end(self) -> None:
+        os.killpg(self._pid, signal.SIGKILL)
+        self._reap()
 
     def _reap(self) -> str:
         status = os.waitpid(self._pid, 0)[1]
@@ -72,8 +76,15 @@ class Fork:
 _fork: Fork | None = None
 
 
-def each(target: str, calls: list[dict[str, Any]], limit: float) -> list[Any]:
-    """As `serve.answer` for each call, with `Abort` and `Timeout` as further kinds of error."""
+def each(target: str, calls: list[dict[str, Any]], limit: float, lifetime: int | None) -> list[Any]:
+    """As `serve.answer` for each call, with `Abort` and `Timeout` as further kinds of error.
+
+    A fork is replaced after `lifetime` calls, since converters leak memory.
+    """
+    global _fork
+    if _fork and lifetime and _fork.calls >= lifetime:
+        _fork.end()
+        _fork = None
     serve.function_named(target)  # What it imports, each fork inherits.
     if sys.platform != "linux":  # Elsewhere a fork is missing or unsafe, and the parent starts a new worker.
         return [serve.answer(target, arguments) for arguments in calls]
@@ -88,4 +99,4 @@ def _isolated(target: str, arguments: dict[str, Any], limit: float) -> Any:
     except LostError as error:
         _fork = None
         # An earlier call may have damaged the process, so only a fresh one can tell.
-        return _isolated(target, arguments, limit) if fork.used else (None, error.args)
+        return _isolated(target, arguments, limit) if fork.calls else (None, error.args)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib
 import os
 import queue
+import signal
 import threading
 import time
 from typing import IO, Any
@@ -45,8 +46,10 @@ def _listen(incoming: IO[bytes], requests: queue.Queue[Any]) -> None:
     os._exit(0)
 
 
-def watch_parent(parent: int) -> None:
+def watch_parent(parent: int, leads_group: bool = False) -> None:
     """The pipe stays open after the parent's death if a fork of the parent holds it."""
     while os.getppid() == parent:
         time.sleep(0.5)
+    if leads_group:
+        os.killpg(0, signal.SIGKILL)
     os._exit(0)

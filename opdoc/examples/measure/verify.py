@@ -29,9 +29,9 @@ class Verifier(NamedTuple):
     device: Device
     prelude: Callable[[Op], str]
 
-    def code(self, op: Op, body: str, *, device: Device | None = None, rounded: bool = False) -> str:
+    def code(self, op: Op, body: str, *, rounded: bool = False) -> str:
         body = snippet.lines(self.prelude(op), body)
-        return snippet.complete(body, op, device or self.device, rounded=rounded)
+        return snippet.complete(body, op, self.device, rounded=rounded)
 
     def observed_run(self, plan: Plan) -> tuple[Example, Outcome]:
         """`verified` here still awaits `replay`."""
@@ -99,7 +99,9 @@ class Verifier(NamedTuple):
 
     def _against_the_cpu(self, plan: Plan, run: Run) -> str | None:
         op = plan.op
-        other = self.sandbox.run(self.code(op, plan.body, device=Device()), watch=op.name, fresh=op.stateful)
+        # Left to itself, TensorFlow would place the op on the GPU that this worker sees.
+        code = snippet.complete(snippet.lines(self.prelude(op), plan.body), op, Device(), pinned=True)
+        other = self.sandbox.run(code, watch=op.name, fresh=op.stateful)
         if other.error or not other.runs:
             return f"on the CPU, {other.error or 'the op did not run'}"
         return None if checks.agree(op, run, other.runs[-1]) else "the CPU gives another result"

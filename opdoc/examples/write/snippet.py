@@ -106,13 +106,16 @@ def producer_for(*ops: Op) -> int | None:
     return min((op.deprecation.version - 1 for op in ops if op.deprecation), default=None)
 
 
-def complete(body: str, op: Op, device: Device, *, rounded: bool = False) -> str:
-    """The whole snippet: its imports, and its body with the op on the device."""
+def complete(body: str, op: Op, device: Device, *, rounded: bool = False, pinned: bool = False) -> str:
+    """The whole snippet: its imports, and its body with the op on the device.
+
+    The first CPU is named only if `pinned`.
+    """
     body = lines(body)
     imports = re.findall(r"(?m)^ *((?:import|from) .*)\n", body)
     body = re.sub(r"(?m)^ *(?:import|from) .*\n", "", body)
     rounding = _ROUNDING if rounded and "set_printoptions" not in body else ""
-    body = lines(rounding, _placed(body, op, device))
+    body = lines(rounding, _placed(body, op, device) if pinned or device != Device() else body)
     used = [line for name, line in _IMPORTS.items() if re.search(rf"(?<![\w.]){re.escape(name)}\.", body)]
     body = "\n".join(map(fitted, body.split("\n")))
     # An interactive Python needs an empty line to end a block.
@@ -122,7 +125,7 @@ def complete(body: str, op: Op, device: Device, *, rounded: bool = False) -> str
 
 def _placed(body: str, op: Op, device: Device) -> str:
     # A body that makes its own devices also chooses among them, and must be the first to use any.
-    if device == Device() or _SPLIT_CPU in body:
+    if _SPLIT_CPU in body:
         return body
     if _GRAPH in body:
         # A graph has no fall-back, and what surrounds the op may have no kernel on the device.
@@ -135,6 +138,8 @@ def _placed(body: str, op: Op, device: Device) -> str:
         placed = f'with tf.device("/{device}"):\n{textwrap.indent(body, "    ")}'
     if device.kind != CPU:
         return lines(_FULL_PRECISION, placed)
+    if not device.number:
+        return placed
     sessions = f'Session(config=tf.compat.v1.ConfigProto(device_count={{"CPU": {device.logical_cpus}}}))'
     split = f"[tf.config.LogicalDeviceConfiguration()] * {device.logical_cpus}"
     cpu = 'tf.config.list_physical_devices("CPU")[0]'

@@ -1,0 +1,25 @@
+"""The targets, found among the worker's adapters."""
+
+import importlib
+import pkgutil
+from functools import cache
+
+from opdoc.base.errors import OpdocError
+from opdoc.worker import targets as adapters
+from opdoc.worker.targets import Target
+
+
+@cache
+def names() -> tuple[str, ...]:
+    """TensorFlow's own come first."""
+    found = [
+        each.name.replace("_", "-") for each in pkgutil.iter_modules(adapters.__path__) if each.name[0] != "_"
+    ]
+    return tuple(sorted(found, key=lambda name: (name != "xla", not name.startswith("tflite"), name)))
+
+
+def target(name: str) -> Target:
+    if name not in names():
+        raise OpdocError(f"{name[:80]!r} is not a target. The targets are {', '.join(names())}.")
+    found: Target = importlib.import_module(f"{adapters.__name__}.{name.replace('-', '_')}").TARGET
+    return found

@@ -1,0 +1,176 @@
+"""Small whole models, for the ops that no single call can show: control flow, tensor lists, state."""
+
+from typing import Any, NamedTuple
+
+from opdoc.targets.programs import Program, assembled
+
+
+class WholeGraph(NamedTuple):
+    """It is evidence for `ops`. The first graph of an op gives its state, and later ones its conditions."""
+
+    about: str
+    ops: tuple[str, ...]
+    program: Program
+
+
+_X = {"x": "np.float32([[1, -2, 3], [4, 5, -6]])"}
+_WORDS = {"x": 'np.array([b"b", b"z", b"a"], object)'}
+_IDS = {"x": "np.int64([2, 9, 1])"}
+_ANY_BATCH = "[None, *x.shape[1:]]"
+_VARIABLE = "module.v = tf.Variable([[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]])"
+_BRANCH = 'return {{"y": tf.cond(tf.reduce_sum(x) > 0, lambda: {}, lambda: -x)}}'
+_LOOP = (
+    'return {{"y": tf.while_loop(lambda i, y: tf.reduce_sum(y * y) < 500, lambda i, y: (i + 1, {}), (0, '
+    "x))[1]}}"
+)
+_SWITCH = 'return {{"y": tf.switch_case(tf.cast(x[0, 0], tf.int32), [lambda: x, lambda: {}, lambda: -x])}}'
+# As a recurrent layer does it: one step for each column, with a state as large as the batch.
+_SCAN = (
+    'return {"y": tf.scan(lambda state, column: tf.tanh(state + column), tf.transpose(x), '
+    "tf.zeros_like(x[:, 0]))}"
+)
+_LISTS = "TensorListReserve TensorListFromTensor TensorListGetItem TensorListSetItem TensorListStack"
+_LIST = "items = tf.raw_ops.TensorListFromTensor(tensor=x, element_shape=[3])\n"
+_STACK = "tf.raw_ops.TensorListStack(input_handle={}, element_shape=[3], element_dtype=tf.float32)"
+_TABLE = (
+    "module.table = tf.lookup.StaticHashTable(tf.lookup.KeyValueTensorInitializer({}, np.int64([10, "
+    "20])), -1)"
+)
+_FIND = 'return {"y": module.table.lookup(x)}'
+_TABLES = "HashTableV2 LookupTableFindV2 LookupTableImportV2"
+_MUTABLE = """
+module.table = tf.lookup.experimental.MutableHashTable(tf.int64, tf.int64, -1)
+module.table.insert(np.int64([1, 2]), np.int64([10, 20]))
+"""
+
+
+def _graph(
+    about: str, ops: str, body: str, setup: str = "", inputs: dict[str, str] = _X, **options: Any
+) -> WholeGraph:
+    return WholeGraph(about, tuple(ops.split()), assembled(setup, inputs, body, **options))
+
+
+def _on_a_list(about: str, ops: str, result: str) -> WholeGraph:
+    return _graph(about, ops, f'{_LIST}return {{"y": {result}}}')
+
+
+def _draws(op: str, call: str, low: str) -> WholeGraph:
+    """What is drawn is free, so the model gives whether it is in range and varies."""
+    body = (
+        f"drawn = tf.cast({call}, tf.float32)\nreturn "
+        f'{{"y": x * tf.cast(tf.reduce_min(drawn) < tf.reduce_max(drawn), tf.float32), "z": tf.reduce_min(drawn) >= {low}}}'
+    )
+    return _graph("a draw whose shape is an input's", op, body)
+
+
+_SHAPE = "tf.shape(x) * 4"
+GRAPHS = {
+    "call": _graph("a call", "PartitionedCall", 'return {"y": tf.function(lambda z: z * 2)(x)}'),
+    "stateful-call": _graph(
+        "a call that reads a variable",
+        "StatefulPartitionedCall",
+        'return {"y": tf.function(lambda z: z * module.v)(x)}',
+        _VARIABLE,
+    ),
+    "branch": _graph("a branch", "StatelessIf", _BRANCH.format("x * 2")),
+    "stateful-branch": _graph(
+        "a branch that reads a variable", "If", _BRANCH.format("x * module.v"), _VARIABLE
+    ),
+    "switch": _graph("a switch", "StatelessCase", _SWITCH.format("x * 2")),
+    "stateful-switch": _graph(
+        "a switch that reads a variable", "Case", _SWITCH.format("x * module.v"), _VARIABLE
+    ),
+    "loop": _graph("a loop", "StatelessWhile", _LOOP.format("y * 2")),
+    "stateful-loop": _graph("a loop that reads a variable", "While", _LOOP.format("y * module.v"), _VARIABLE),
+    "assert": _graph(
+        "an assertion",
+        "Assert",
+        'with tf.control_dependencies([tf.Assert(tf.reduce_sum(x) < 99, [x])]):\n    return {"y": x * 2}',
+    ),
+    "print": _graph("a print", "PrintV2", 'tf.print("called")\nreturn {"y": x * 2}'),
+    "scan": _graph("a scan", _LISTS, _SCAN),
+    "scan-any-batch": _graph("a scan over a batch of unknown size", _LISTS, _SCAN, shapes=_ANY_BATCH),
+    "list-push": _on_a_list(
+        "a list that grows",
+        "TensorListPushBack",
+        _STACK.format("tf.raw_ops.TensorListPushBack(input_handle=items, tensor=x[0])"),
+    ),
+    "list-empty": _graph(
+        "a list that starts empty",
+        "EmptyTensorList",
+        (
+            "items = tf.raw_ops.EmptyTensorList(element_shape=[3], max_num_elements=-1, "
+            "element_dtype=tf.float32)\n"
+        )
+        + (
+            "return "
+            f'{{"y": {_STACK.format("tf.raw_ops.TensorListPushBack(input_handle=items, tensor=x[0])")}}}'
+        ),
+    ),
+    "list-length": _on_a_list(
+        "a list's length",
+        "TensorListLength",
+        "x * tf.cast(tf.raw_ops.TensorListLength(input_handle=items), tf.float32)",
+    ),
+    "list-gather": _on_a_list(
+        "items of a list",
+        "TensorListGather",
+        (
+            "tf.raw_ops.TensorListGather(input_handle=items, indices=[1, 0], element_shape=[3], "
+            "element_dtype=tf.float32)"
+        ),
+    ),
+    "list-concat": _on_a_list(
+        "a list joined",
+        "TensorListConcatV2",
+        (
+            "tf.raw_ops.TensorListConcatV2(input_handle=items, element_shape=[3], "
+            "leading_dims=np.int64([]), element_dtype=tf.float32)[0]"
+        ),
+    ),
+    "variable": _graph(
+        "a variable that is read", "VarHandleOp ReadVariableOp", 'return {"y": x * module.v}', _VARIABLE
+    ),
+    "embedding": _graph(
+        "rows of a variable",
+        "ResourceGather",
+        'return {"y": tf.gather(module.v, x)}',
+        _VARIABLE,
+        {"x": "np.int32([1, 0, 1])"},
+    ),
+    "assign": _graph(
+        "a variable that keeps a value between calls",
+        "AssignVariableOp",
+        'module.v.assign(module.v + x)\nreturn {"y": module.v * 1}',
+        _VARIABLE,
+        calls=2,
+    ),
+    "assign-add": _graph(
+        "a variable that counts between calls",
+        "AssignAddVariableOp",
+        'module.v.assign_add(x)\nreturn {"y": module.v * 1}',
+        _VARIABLE,
+        calls=2,
+    ),
+    "assign-sub": _graph(
+        "a variable that counts down between calls",
+        "AssignSubVariableOp",
+        'module.v.assign_sub(x)\nreturn {"y": module.v * 1}',
+        _VARIABLE,
+        calls=2,
+    ),
+    "table": _graph("a table with strings for keys", _TABLES, _FIND, _TABLE.format('["a", "b"]'), _WORDS),
+    "table-of-integers": _graph(
+        "a table with integers for keys", _TABLES, _FIND, _TABLE.format("np.int64([1, 2])"), _IDS
+    ),
+    "table-size": _graph(
+        "a table's size",
+        "LookupTableSizeV2",
+        'return {"y": x * tf.cast(module.table.size(), tf.float32)}',
+        _TABLE.format('["a", "b"]'),
+    ),
+    "mutable-table": _graph("a mutable table", "MutableHashTableV2", _FIND, _MUTABLE, _IDS),
+    "uniform": _draws("RandomUniform", f"tf.random.uniform({_SHAPE})", "0"),
+    "uniform-integers": _draws("RandomUniformInt", f"tf.random.uniform({_SHAPE}, 3, 99, tf.int32)", "3"),
+    "normal": _draws("RandomStandardNormal", f"tf.random.normal({_SHAPE})", "-9"),
+}

@@ -1,0 +1,46 @@
+"""What the two TFLite targets share."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from . import Model, Runner, UnsupportedError
+
+
+def flatbuffer(model: Model, *, flex: bool) -> bytes:
+    import tensorflow as tf
+
+    converter = tf.lite.TFLiteConverter.from_saved_model(model.folder, [model.signature], set(model.tags))
+    if flex:
+        converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS, tf.lite.OpsSet.SELECT_TF_OPS]
+        converter._experimental_lower_tensor_list_ops = False
+    try:
+        return bytes(converter.convert())
+    except Exception as error:
+        custom = re.search(r"Custom ops: (.*)", str(error))
+        if custom:
+            raise UnsupportedError(custom[1].split(", ")) from None
+        raise
+
+
+def flex_ops(content: bytes) -> list[str]:
+    """From the flatbuffer, since an interpreter's error names only the first."""
+    from tensorflow.lite.python import schema_py_generated as schema
+
+    parsed = schema.Model.GetRootAsModel(content, 0)
+    codes = (parsed.OperatorCodes(at).CustomCode() or b"" for at in range(parsed.OperatorCodesLength()))
+    return sorted(code[4:].decode() for code in codes if code.startswith(b"Flex"))
+
+
+def runner(interpreter: Any, model: Model) -> Runner:
+    call = interpreter.get_signature_runner(model.signature)
+
+    def run(inputs: dict[str, Any]) -> dict[str, Any]:
+        # The interpreter takes strings as NumPy's own, not as objects.
+        given = {
+            name: value.astype(bytes) if value.dtype == object else value for name, value in inputs.items()
+        }
+        return dict(call(**{name: given[name] for name in call.get_input_details()}))
+
+    return run

@@ -1,0 +1,80 @@
+from __future__ import annotations
+
+import logging.handlers
+import os
+import re
+import sys
+from typing import Any
+
+from . import Model, Runner, Target, UnsupportedError, as_text
+
+_OPSET = 18
+TARGET = Target(
+    "ONNX",
+    f"tf2onnx at opset {_OPSET}, run by ONNX Runtime on a CPU",
+    requirements=(
+        "tensorflow==2.22.0",
+        "tf2onnx==1.17.0",
+        "onnx==1.24.0",
+        "onnxruntime==1.32.0",
+        "setuptools",
+    ),
+    versions=("tensorflow", "tf2onnx", "onnx", "onnxruntime"),
+    environment=(("ORT_DISABLE_TELEMETRY", "1"),),
+    script=f"""
+import subprocess, sys, onnxruntime
+options = "--saved-model model --output model.onnx --opset {_OPSET}".split()
+subprocess.run([sys.executable, "-m", "tf2onnx.convert", *options], check=True, capture_output=True)
+session = onnxruntime.InferenceSession("model.onnx")
+run = lambda inputs: dict(zip([each.name for each in session.get_outputs()], session.run(None, inputs)))
+""",
+)
+
+
+def load() -> None:
+    import onnxruntime
+    import tf2onnx.convert  # noqa: F401
+
+    onnxruntime.disable_telemetry_events()
+
+
+def declared() -> list[str]:
+    from tf2onnx import handler
+
+    return list(handler.tf_op.create_mapping(_OPSET, None))
+
+
+def convert(model: Model) -> Runner:
+    import onnxruntime
+    import tf2onnx.convert
+
+    path, log = os.path.join(model.scratch, "model.onnx"), logging.handlers.BufferingHandler(100_000)
+    options = {"saved-model": model.folder, "signature_def": model.signature, "tag": ",".join(model.tags)}
+    sys.argv = [
+        "tf2onnx",
+        f"--output={path}",
+        f"--opset={_OPSET}",
+        *(f"--{k}={v}" for k, v in options.items()),
+    ]
+    logging.getLogger("tf2onnx").addHandler(log)
+    try:
+        tf2onnx.convert.main()
+    finally:
+        logging.getLogger("tf2onnx").removeHandler(log)
+    # With ops that it lacks, it still writes a file and reports success.
+    lacking = [
+        name
+        for r in log.buffer
+        for name in re.findall(r"Tensorflow op \[.*: (\S+)\] is not supported", r.getMessage())
+    ]
+    if lacking:
+        raise UnsupportedError(sorted(set(lacking)))
+    settings = onnxruntime.SessionOptions()
+    settings.intra_op_num_threads = 1
+    session = onnxruntime.InferenceSession(path, settings, ["CPUExecutionProvider"])
+
+    def run(inputs: dict[str, Any]) -> dict[str, Any]:
+        given = {each.name: as_text(inputs[each.name]) for each in session.get_inputs()}
+        return dict(zip((each.name for each in session.get_outputs()), session.run(None, given)))
+
+    return run

@@ -1,0 +1,83 @@
+from __future__ import annotations
+
+import os
+import re
+from typing import Any
+
+from . import Model, Runner, Target, UnsupportedError, as_text
+
+TARGET = Target(
+    "OpenVINO",
+    "OpenVINO's TensorFlow frontend and its CPU plugin, in float32",
+    requirements=("tensorflow==2.22.0", "openvino==2026.5.1"),
+    versions=("tensorflow", "openvino"),
+    environment=(("OPENVINO_TELEMETRY_OPTOUT", "1"), ("DO_NOT_TRACK", "1")),
+    script="""
+import openvino
+compiled = openvino.compile_model(openvino.convert_model("model"), "CPU", {"INFERENCE_PRECISION_HINT": "f32"})
+run = lambda inputs: {name: value for port, value in compiled(inputs).items() for name in port.names}
+""",
+)
+
+
+def load() -> None:
+    import openvino  # noqa: F401
+
+
+def _lacking(error: Exception) -> list[str]:
+    found = re.search(r"No conversion rule found for operations: (.*)", str(error))
+    return found[1].strip().split(", ") if found else []
+
+
+def declared() -> list[str]:
+    """It has no list, but names what it lacks of a graph that holds every op."""
+    import tempfile
+
+    import openvino
+    import tensorflow as tf
+
+    from ..run.nodes import DEFINITIONS
+
+    names = [name for name in DEFINITIONS if name.isalnum()]
+    lacking: set[str] = set()
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in names:
+            with open(os.path.join(scratch, "op.pb"), "wb") as file:
+                nodes = [
+                    {"name": "x", "op": "Placeholder", "attr": {"dtype": {"type": 1}}},
+                    {"name": "y", "op": name, "input": ["x"]},
+                ]
+                file.write(tf.compat.v1.GraphDef(node=nodes).SerializeToString())
+            try:
+                openvino.Core().read_model(file.name)
+            except Exception as error:
+                lacking.update(_lacking(error))
+    return [name for name in names if name not in lacking]
+
+
+def convert(model: Model) -> Runner:
+    import openvino
+
+    try:
+        converted = openvino.convert_model(model.folder)
+    except Exception as error:
+        if _lacking(error):
+            raise UnsupportedError(_lacking(error)) from None
+        raise
+    # On some processors it computes in bfloat16 unless it is told not to.
+    compiled = openvino.compile_model(
+        converted, "CPU", {"INFERENCE_PRECISION_HINT": "f32", "INFERENCE_NUM_THREADS": 1}
+    )
+    request = compiled.create_infer_request()
+
+    def run(inputs: dict[str, Any]) -> dict[str, Any]:
+        if any(value.dtype.kind == "c" for value in inputs.values()):  # It would drop the imaginary part.
+            raise TypeError("OpenVINO takes no complex input")
+        given = {
+            name: as_text(value).astype(str) if value.dtype == object else value
+            for name, value in inputs.items()
+            if any(name in port.names for port in compiled.inputs)
+        }
+        return {name: value for port, value in request.infer(given).items() for name in port.names}
+
+    return run

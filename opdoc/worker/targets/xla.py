@@ -1,0 +1,54 @@
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from . import Model, Runner, Target, UnsupportedError
+
+TARGET = Target(
+    "XLA",
+    "TensorFlow's own compiler on a CPU, as under jit_compile=True",
+    requirements=(),
+    versions=("tensorflow",),
+    script="""
+loaded = tf.saved_model.load("model")
+compiled = tf.function(lambda inputs: loaded.signatures["serving_default"](**inputs), jit_compile=True)
+run = lambda inputs: {name: value.numpy() for name, value in compiled(inputs).items()}
+""",
+)
+
+
+def load() -> None:
+    pass
+
+
+def declared() -> list[str]:
+    import tensorflow as tf
+    from tensorflow.python.framework import kernels
+
+    tf.function(lambda: tf.constant(1.0) + 1, jit_compile=True)()  # Only then are XLA's kernels listed.
+    return [
+        kernel.op
+        for kernel in kernels.get_all_registered_kernels().kernel
+        if kernel.device_type == "XLA_CPU_JIT"
+    ]
+
+
+def convert(model: Model) -> Runner:
+    import tensorflow as tf
+
+    loaded = tf.saved_model.load(model.folder, model.tags)
+    compiled = tf.function(
+        lambda inputs: loaded.signatures[model.signature](**inputs), jit_compile=True, autograph=False
+    )
+
+    def run(inputs: dict[str, Any]) -> dict[str, Any]:
+        try:
+            return {name: value.numpy() for name, value in compiled(inputs).items()}
+        except tf.errors.InvalidArgumentError as error:
+            lacking = re.findall(r"No registered '([\w>]+)' OpKernel for XLA", error.message)
+            if lacking:
+                raise UnsupportedError(sorted(set(lacking))) from None
+            raise
+
+    return run
