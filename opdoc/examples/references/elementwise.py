@@ -7,8 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from opdoc.examples.references._numerics import derivative, each
-from opdoc.examples.write.cookbook import Reference, references
+from opdoc.examples.references._numerics import covers_finite, covers_ordered, each, quotient, wide
+from opdoc.examples.write.cookbook import Reference, covers, reference, references
+from opdoc.schema import dtypes
+from opdoc.worker.arrays import storage_type
 
 _SELU_SCALE, _SELU_ALPHA = 1.0507009873554805, 1.6732632423543772
 
@@ -23,6 +25,101 @@ def _of_x_and_y(function: Callable[[Any, Any], Any]) -> Reference:
 
 def _sigmoid(x: Any) -> Any:
     return 1 / (1 + np.exp(-x))
+
+
+def _equality(compare: np.ufunc, if_incompatible: bool) -> Reference:
+    def compared(x: Any, y: Any, incompatible_shape_error: bool = True) -> Any:
+        pairs = zip(x.shape[::-1], y.shape[::-1], strict=False)
+        return compare(x, y) if all(a == b or 1 in (a, b) for a, b in pairs) else if_incompatible
+
+    return compared
+
+
+def _shift(move: np.ufunc) -> Reference:
+    def shifted(x: Any, y: Any) -> Any:
+        covers(np.all((y >= 0) & (y < 8 * x.itemsize)))  # The rest is implementation defined.
+        return move(x, y)
+
+    return shifted
+
+
+def _chain_rule(slope: Callable[[Any], Any]) -> Reference:
+    """`slope` is in terms of the function's result, as the ops document it."""
+
+    def backward(y: Any, dy: Any) -> Any:
+        slopes = slope(wide(y))
+        covers_finite(slopes.astype(y.dtype))
+        return dy * slopes
+
+    return backward
+
+
+@reference("Ndtri")
+def normal_quantile(x: Any) -> Any:
+    covers(np.all((x > 0) & (x < 1)))
+    return each(NormalDist().inv_cdf, x)
+
+
+@reference("ClipByValue")
+def clip(t: Any, clip_value_min: Any, clip_value_max: Any) -> Any:
+    covers_ordered(clip_value_min, clip_value_max)
+    covers(np.all(clip_value_min <= clip_value_max))
+    return np.clip(t, clip_value_min, clip_value_max)
+
+
+@reference("Select")
+def select(condition: Any, t: Any, e: Any) -> Any:
+    """A vector chooses among rows."""
+    return np.where(condition.T, t.T, e.T).T
+
+
+@reference("Complex")
+def from_parts(real: Any, imag: Any) -> Any:
+    """Multiplying by `1j` would turn an infinity into NaN."""
+    return np.stack(np.broadcast_arrays(wide(real), wide(imag)), -1).view(complex)[..., 0]
+
+
+@reference("Cast")
+def cast(x: Any, DstT: str, Truncate: bool = False) -> Any:
+    """`Truncate` moves a result by less than is allowed for rounding."""
+    covers(x.dtype != object and DstT != "string")
+    target = np.dtype(storage_type(DstT))
+    if DstT in dtypes.NARROW:  # They are held in a wider type, so only what fits all of them is known.
+        covers(np.all(abs(x) <= 6) and "float" in DstT and DstT != "float4_e2m1fn")
+    if target.kind not in "bc":
+        x = x.real
+    if target.kind in "iu" and x.dtype.kind == "f":  # Out of range, the result is undefined.
+        limits, whole = np.iinfo(target), np.trunc(wide(x))
+        covers(np.all((whole >= limits.min) & (whole < limits.max + 1)))
+    return x.astype(target)
+
+
+@reference("Bitcast")
+def bitcast(input: Any, T: str, type: str) -> Any:
+    covers(T not in dtypes.NARROW and type not in dtypes.NARROW)
+    # A bfloat16 is held as a float32, and is the upper half of one.
+    if T == "bfloat16":
+        input = (input.view(np.uint32) >> 16).astype(np.uint16)
+    target = np.dtype("uint16" if type == "bfloat16" else storage_type(type))
+    if target.itemsize < input.itemsize:
+        result = input[..., None].view(target)
+    elif target.itemsize > input.itemsize:
+        result = input.view(target)[..., 0]
+    else:
+        result = input.view(target)
+    return (result.astype(np.uint32) << 16).view(np.float32) if type == "bfloat16" else result
+
+
+@reference("EluGrad")
+def elu_gradient(gradients: Any, outputs: Any) -> Any:
+    covers_ordered(outputs)
+    return gradients * np.where(outputs > 0, 1, outputs + 1)
+
+
+@reference("SeluGrad")
+def selu_gradient(gradients: Any, outputs: Any) -> Any:
+    covers(np.all(abs(outputs) > 0))  # There is no slope at zero.
+    return gradients * np.where(outputs > 0, _SELU_SCALE, outputs + _SELU_SCALE * _SELU_ALPHA)
 
 
 _UNARY: dict[str, Callable[[Any], Any]] = {
@@ -62,22 +159,18 @@ _BINARY: dict[str, Callable[[Any, Any], Any]] = {
     "BitwiseAnd LogicalAnd": np.bitwise_and,
     "BitwiseOr LogicalOr": np.bitwise_or,
     "BitwiseXor": np.bitwise_xor,
-    "Div RealDiv": lambda x, y: np.trunc(x / y) if x.dtype.kind in "iu" else x / y,
-    "Equal": np.equal,
+    "Div RealDiv": quotient,
     "FloorDiv": np.floor_divide,
     "FloorMod": np.mod,
     "Greater": np.greater,
     "GreaterEqual": np.greater_equal,
-    "LeftShift": np.left_shift,
     "Less": np.less,
     "LessEqual": np.less_equal,
     "Maximum": np.maximum,
     "Minimum": np.minimum,
     "Mod TruncateMod": np.fmod,
     "Mul": np.multiply,
-    "NotEqual": np.not_equal,
     "Pow": np.power,
-    "RightShift": np.right_shift,
     "Sub": np.subtract,
 }
 
@@ -85,11 +178,14 @@ references({names: _of_x(function) for names, function in _UNARY.items()})
 references({names: _of_x_and_y(function) for names, function in _BINARY.items()})
 references(
     {
-        "Rsqrt": lambda x: x**-0.5,
+        "Rsqrt": lambda x: 1 / np.sqrt(x),
+        "Equal": _equality(np.equal, False),
+        "NotEqual": _equality(np.not_equal, True),
+        "LeftShift": _shift(np.left_shift),
+        "RightShift": _shift(np.right_shift),
         "Erf": lambda x: each(math.erf, x),
         "Erfc": lambda x: each(math.erfc, x),
-        "Erfinv": lambda x: each(NormalDist().inv_cdf, (x + 1) / 2) / math.sqrt(2),
-        "Ndtri": lambda x: each(NormalDist().inv_cdf, x),
+        "Erfinv": lambda x: normal_quantile((wide(x) + 1) / 2) / math.sqrt(2),
         "PopulationCount": lambda x: np.unpackbits(x[..., None].view(np.uint8), axis=-1).sum(-1),
         "AddN AccumulateNV2": lambda inputs: sum(inputs),
         "Atan2": lambda y, x: np.arctan2(y, x),
@@ -97,16 +193,12 @@ references(
         "DivNoNan": lambda x, y: np.where(y == 0, 0, x / y),
         "MulNoNan": lambda x, y: np.where(y == 0, 0, x * y),
         "NextAfter": lambda x1, x2: np.nextafter(x1, x2),
-        "SquaredDifference": lambda x, y: (x - y) ** 2,
-        "TruncateDiv": lambda x, y: np.trunc(x / y),
+        "SquaredDifference": lambda x, y: np.conj(x - y) * (x - y),
+        "TruncateDiv": lambda x, y: quotient(x, y) if x.dtype.kind in "iu" else np.trunc(x / y),
         "Xdivy": lambda x, y: np.where(x == 0, 0, x / y),
         "Xlogy": lambda x, y: np.where(x == 0, 0, x * np.log(y)),
         "Xlog1py": lambda x, y: np.where(x == 0, 0, x * np.log1p(y)),
-        "ClipByValue": lambda t, clip_value_min, clip_value_max: np.clip(t, clip_value_min, clip_value_max),
-        "Select SelectV2": lambda condition, t, e: np.where(condition, t, e),
-        "Cast": lambda x, DstT: x.astype(DstT),
-        "Bitcast": lambda input, type: input[..., None].view(type),
-        "Complex": lambda real, imag: real + 1j * imag,
+        "SelectV2": lambda condition, t, e: np.where(condition, t, e),
         "Real": lambda input: input.real,
         "Imag": lambda input: input.imag,
         "Conj": lambda input: input.conj(),
@@ -123,17 +215,12 @@ references(
         "ReluGrad": lambda gradients, features: gradients * (features > 0),
         "Relu6Grad": lambda gradients, features: gradients * (features > 0) * (features < 6),
         "LeakyReluGrad": lambda gradients, features, alpha: gradients * np.where(features > 0, 1, alpha),
-        "EluGrad": lambda gradients, outputs: gradients * np.where(outputs > 0, 1, outputs + 1),
-        "SeluGrad": lambda gradients, outputs: (
-            gradients * np.where(outputs > 0, _SELU_SCALE, outputs + _SELU_SCALE * _SELU_ALPHA)
-        ),
         "SoftplusGrad": lambda gradients, features: gradients * _sigmoid(features),
         "SoftsignGrad": lambda gradients, features: gradients / (1 + abs(features)) ** 2,
-        # These are given the function's result, so its slope is taken at the inverse of y.
-        "InvGrad ReciprocalGrad": lambda y, dy: dy * derivative(np.reciprocal, 1 / y),
-        "SqrtGrad": lambda y, dy: dy * derivative(np.sqrt, y**2),
-        "RsqrtGrad": lambda y, dy: dy * derivative(lambda x: x**-0.5, y**-2),
-        "SigmoidGrad": lambda y, dy: dy * derivative(_sigmoid, np.log(y / (1 - y))),
-        "TanhGrad": lambda y, dy: dy * derivative(np.tanh, np.arctanh(y)),
+        "InvGrad ReciprocalGrad": _chain_rule(lambda y: -(y**2)),
+        "SqrtGrad": _chain_rule(lambda y: 0.5 / y),
+        "RsqrtGrad": _chain_rule(lambda y: -0.5 * y**3),
+        "SigmoidGrad": _chain_rule(lambda y: y * (1 - y)),
+        "TanhGrad": _chain_rule(lambda y: 1 - y**2),
     }
 )

@@ -5,15 +5,21 @@ from typing import Any
 
 import numpy as np
 
-from opdoc.examples.write.cookbook import Reference, references
-
-
-def _over_last(rank: int, transform: Callable[..., Any]) -> Reference:
-    return lambda input, fft_length=None: transform(input, fft_length, range(-rank, 0))
+from opdoc.examples.references._numerics import covers_finite, wide
+from opdoc.examples.write.cookbook import Reference, covers, references
 
 
 def _over_axes(transform: Callable[..., Any]) -> Reference:
-    return lambda input, fft_length, axes: transform(input, fft_length, axes)
+    def transformed(input: Any, fft_length: Any, axes: Any) -> Any:
+        covers(input.size and (fft_length is None or np.all(fft_length)))
+        covers_finite(input)
+        return transform(wide(input), fft_length, axes)
+
+    return transformed
+
+
+def _over_last(rank: int, transform: Callable[..., Any]) -> Reference:
+    return lambda input, fft_length=None: _over_axes(transform)(input, fft_length, range(-rank, 0))
 
 
 _TRANSFORMS: dict[str, Callable[..., Any]] = {
