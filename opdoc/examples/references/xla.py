@@ -1,19 +1,36 @@
 """XLA's own operations."""
 
+from typing import Any
+
 import numpy as np
 
-from opdoc.examples.write.cookbook import references
+from opdoc.examples.references._numerics import covers_ordered
+from opdoc.examples.write.cookbook import reference, references
+
+
+@reference("XlaSort")
+def sort(input: Any) -> Any:
+    covers_ordered(input)
+    return np.sort(input)
+
+
+@reference("XlaKeyValueSort")
+def sort_by_keys(keys: Any, values: Any) -> Any:
+    ordered = sort(keys)
+    has_ties = np.any(ordered[..., 1:] == ordered[..., :-1])
+    return ordered, None if has_ties else np.take_along_axis(values, np.argsort(keys), -1)
+
+
+@reference("XlaDynamicSlice")
+def dynamic_slice(input: Any, start_indices: Any, size_indices: Any) -> Any:
+    """XLA moves a slice back inside the array."""
+    starts = np.clip(start_indices, 0, np.subtract(input.shape, size_indices))
+    return input[tuple(map(slice, starts, starts + size_indices))]
+
 
 references(
     {
-        "XlaSort": lambda input: np.sort(input),
-        "XlaKeyValueSort": lambda keys, values: (np.sort(keys), values[np.argsort(keys)]),
         "XlaEinsum": lambda a, b, equation: np.einsum(equation, a, b),
-        "XlaDynamicSlice": lambda input, start_indices, size_indices: input[
-            tuple(map(slice, start_indices, start_indices + size_indices))
-        ],
-        "XlaSvd": lambda a: np.linalg.svd(a, compute_uv=False),
-        "XlaSelfAdjointEig": lambda a: np.linalg.eigvalsh(a),
         "XlaSharding XlaSetBound": lambda input: input,
     }
 )
