@@ -1,162 +1,190 @@
-"""Convolution, pooling, normalisation and losses, with channels last and no padding."""
+"""Biases, normalisation and losses."""
 
-from collections.abc import Callable
 from itertools import groupby, product
 from typing import Any
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
-from opdoc.examples.references._numerics import gradient
-from opdoc.examples.write.cookbook import Reference, reference, references
-
-
-def _windows(x: Any, size: Any, strides: Any) -> Any:
-    """Axes: the batch, the window's position, the channel, and the place within the window."""
-    windows = sliding_window_view(x, tuple(size), tuple(range(1, x.ndim - 1)))
-    windows = windows[tuple(slice(None, None, step) for step in strides)]
-    return windows.reshape(*windows.shape[: x.ndim], -1)
+from opdoc.examples.references._numerics import covers_finite, covers_forward, gradient, wide
+from opdoc.examples.write.cookbook import covers, reference
 
 
-def _products(input: Any, filter: Any, strides: Any) -> Any:
-    weights = filter.reshape(-1, *filter.shape[-2:])
-    return np.einsum("...ik,kio->...io", _windows(input, filter.shape[:-2], strides), weights)
+def _channel_axis(x: Any, data_format: str) -> int:
+    return 1 if data_format.startswith("NC") else int(x.ndim - 1)
 
 
-@reference("Conv Conv2D Conv3D")
-def convolve(input: Any, filter: Any, strides: Any) -> Any:
-    return _products(input, filter, strides).sum(-2)
+def _other_axes(x: Any, data_format: str) -> tuple[int, ...]:
+    return tuple(axis for axis in range(x.ndim) if axis != _channel_axis(x, data_format))
 
 
-@reference("DepthwiseConv2dNative")
-def depthwise(input: Any, filter: Any, strides: Any) -> Any:
-    products = _products(input, filter, strides)
-    return products.reshape(*products.shape[:-2], -1)
+@reference("BiasAdd BiasAddV1")
+def add_bias(value: Any, bias: Any, data_format: str = "NHWC") -> Any:
+    return value + np.expand_dims(bias, _other_axes(value, data_format))
 
 
-@reference("Dilation2D")
-def dilate(input: Any, filter: Any, strides: Any) -> Any:
-    return (_windows(input, filter.shape[:2], strides) + filter.reshape(-1, filter.shape[2]).T).max(-1)
+@reference("BiasAddGrad")
+def bias_gradient(out_backprop: Any, data_format: str) -> Any:
+    values = wide(out_backprop)
+    return values.sum(_other_axes(values, data_format), values.dtype)
 
 
-def _by_input(forward: Reference) -> Reference:
-    def backward(
-        filter: Any, out_backprop: Any, strides: Any, input: Any = None, input_sizes: Any = ()
-    ) -> Any:
-        at = np.zeros(input_sizes) if input is None else input
-        return gradient(lambda x: forward(x, filter, strides), at, out_backprop)
-
-    return backward
+@reference("LogSoftmax")
+def log_softmax(logits: Any) -> Any:
+    covers_finite(logits)
+    shifted = wide(logits) - logits.max(-1, keepdims=True)
+    return shifted - np.log(np.exp(shifted).sum(-1, keepdims=True))
 
 
-def _by_filter(forward: Reference) -> Reference:
-    def backward(
-        input: Any, out_backprop: Any, strides: Any, filter: Any = None, filter_sizes: Any = ()
-    ) -> Any:
-        at = np.zeros(filter_sizes) if filter is None else filter
-        return gradient(lambda weights: forward(input, weights, strides), at, out_backprop)
-
-    return backward
-
-
-def _pool(reduce: Callable[..., Any], x: Any, ksize: Any, strides: Any) -> Any:
-    return reduce(_windows(x, ksize[1:-1], strides), -1)
-
-
-@reference("MaxPoolGradGrad MaxPoolGradGradV2 MaxPool3DGradGrad")
-def at_maxima(orig_input: Any, grad: Any, ksize: Any, strides: Any) -> Any:
-    places = _pool(np.argmax, orig_input, ksize, strides)[..., None]
-    return np.take_along_axis(_windows(grad, ksize[1:-1], strides), places, -1)[..., 0]
-
-
-def _log_softmax(logits: Any) -> Any:
-    return logits - np.log(np.exp(logits).sum(-1, keepdims=True))
+@reference("Softmax")
+def softmax(logits: Any) -> Any:
+    return np.exp(log_softmax(logits))
 
 
 @reference("SoftmaxCrossEntropyWithLogits")
 def cross_entropy(features: Any, labels: Any) -> Any:
-    def loss(logits: Any) -> Any:
-        return -(labels * _log_softmax(logits)).sum(-1)
+    features, labels = np.broadcast_arrays(features, wide(labels))
+    loss = -(labels * log_softmax(features)).sum(-1)
+    # The op asks for labels that are a distribution, and its gradient holds for no others.
+    return loss, softmax(features) - labels if np.allclose(labels.sum(-1), 1, 0.01) else None
 
-    return loss(features), gradient(loss, features, 1)
+
+@reference("SparseSoftmaxCrossEntropyWithLogits")
+def sparse_cross_entropy(features: Any, labels: Any) -> Any:
+    return cross_entropy(features, np.eye(features.shape[1])[labels])
 
 
 @reference("LRN")
 def local_response(input: Any, depth_radius: int, bias: float, alpha: float, beta: float) -> Any:
+    covers_finite(input)
     channels = np.arange(input.shape[-1])
-    return input / (bias + alpha * input**2 @ (abs(channels[:, None] - channels) <= depth_radius)) ** beta
+    near = abs(channels[:, None] - channels) <= depth_radius
+    return input / (bias + alpha * wide(input) ** 2 @ near) ** beta
+
+
+@reference("LRNGrad")
+def local_response_gradient(
+    input_grads: Any,
+    input_image: Any,
+    output_image: Any,
+    depth_radius: int,
+    bias: float,
+    alpha: float,
+    beta: float,
+    T: str,
+) -> Any:
+    def forward(x: Any) -> Any:
+        return local_response(x, depth_radius, bias, alpha, beta)
+
+    covers_forward(forward(input_image), output_image, T)
+    return gradient(forward, input_image, input_grads)
+
+
+def _normalised(x: Any, axes: tuple[int, ...], epsilon: float, moments: Any = None) -> Any:
+    """By the batch's own mean and variance, unless others are given."""
+    covers(x.size)
+    covers_finite(x)
+    x = wide(x)
+    mean, variance = (np.expand_dims(each, axes) for each in moments or (x.mean(axes), x.var(axes)))
+    return (x - mean) / np.sqrt(variance + epsilon)
 
 
 @reference("FusedBatchNorm FusedBatchNormV2 FusedBatchNormV3")
-def batch_norm(x: Any, scale: Any, offset: Any, epsilon: float) -> Any:
-    mean = x.mean((0, 1, 2))
-    return (x - mean) / np.sqrt(x.var((0, 1, 2)) + epsilon) * scale + offset, mean
+def batch_norm(
+    x: Any,
+    scale: Any,
+    offset: Any,
+    mean: Any,
+    variance: Any,
+    epsilon: float,
+    data_format: str,
+    is_training: bool,
+    exponential_avg_factor: float = 1,
+) -> Any:
+    axes = _other_axes(x, data_format)
+    normalised = _normalised(x, axes, epsilon, None if is_training else (mean, variance))
+    y = normalised * np.expand_dims(scale, axes) + np.expand_dims(offset, axes)
+    if not is_training or x.size == scale.size:
+        return y
+    # The variance that is kept for inference is the unbiased one.
+    moments = wide(x).mean(axes), wide(x).var(axes, ddof=1)
+    if exponential_avg_factor == 1:
+        return y, *moments
+    pairs = zip((mean, variance), moments, strict=True)
+    return y, *(old + exponential_avg_factor * (new - old) for old, new in pairs)
 
 
 @reference("FusedBatchNormGrad FusedBatchNormGradV2 FusedBatchNormGradV3")
-def batch_norm_gradient(y_backprop: Any, x: Any, scale: Any, epsilon: float) -> Any:
-    return (
-        gradient(lambda x: batch_norm(x, scale, 0, epsilon)[0], x, y_backprop),
-        gradient(lambda scale: batch_norm(x, scale, 0, epsilon)[0], scale, y_backprop),
-        y_backprop.sum((0, 1, 2)),
-    )
+def batch_norm_gradient(
+    y_backprop: Any,
+    x: Any,
+    scale: Any,
+    reserve_space_1: Any,
+    reserve_space_2: Any,
+    epsilon: float,
+    data_format: str,
+    is_training: bool,
+    T: str,
+) -> Any:
+    axes, upstream = _other_axes(x, data_format), wide(y_backprop)
+    if is_training:
+        covers_forward(wide(x).mean(axes), reserve_space_1, T)
+        covers_forward(wide(x).var(axes), reserve_space_2, T)
+
+    def normalised(x: Any) -> Any:
+        return _normalised(x, axes, epsilon, None if is_training else (reserve_space_1, reserve_space_2))
+
+    by_x = gradient(normalised, x, upstream * np.expand_dims(scale, axes))
+    return by_x, (upstream * normalised(x)).sum(axes), upstream.sum(axes)
 
 
 @reference("BatchNormWithGlobalNormalization")
-def global_norm(t: Any, m: Any, v: Any, beta: Any, gamma: Any, variance_epsilon: float) -> Any:
-    return (t - m) / np.sqrt(v + variance_epsilon) * gamma + beta
+def global_norm(
+    t: Any, m: Any, v: Any, beta: Any, gamma: Any, variance_epsilon: float, scale_after_normalization: bool
+) -> Any:
+    return (wide(t) - m) / np.sqrt(v + variance_epsilon) * (gamma if scale_after_normalization else 1) + beta
+
+
+def _without_repeats(labels: Any) -> list[int]:
+    return [label for label, _ in groupby(labels)]
+
+
+def _sequence_loss(logits: Any, labels: list[int], merge_repeated: bool) -> Any:
+    """From the probability of all the paths that spell the labels. The last class is blank."""
+    steps, classes = logits.shape
+    covers(classes**steps <= 5000)
+
+    def spelled(path: Any) -> list[int]:
+        return [
+            label for label in (_without_repeats(path) if merge_repeated else path) if label != classes - 1
+        ]
+
+    paths = [path for path in product(range(classes), repeat=steps) if spelled(path) == labels]
+    covers(paths)
+
+    def loss(logits: Any) -> Any:
+        return -np.logaddexp.reduce(log_softmax(logits)[np.arange(steps), np.array(paths)].sum(-1))
+
+    return loss(logits), gradient(loss, logits, 1)
 
 
 @reference("CTCLoss")
-def ctc_loss(inputs: Any, labels_values: Any) -> Any:
-    """For one sequence: the probability of all the paths that spell its labels. The last class is blank."""
-    steps, _, classes = inputs.shape
-    paths = [
-        path
-        for path in product(range(classes), repeat=steps)
-        if [label for label, _ in groupby(path) if label != classes - 1] == list(labels_values)
-    ]
-
-    def loss(logits: Any) -> Any:
-        return -np.log(sum(np.exp(_log_softmax(logits)[range(steps), 0, path].sum()) for path in paths))
-
-    return [loss(inputs)], gradient(loss, inputs, 1)
-
-
-references(
-    {
-        "Conv2DBackpropInput Conv3DBackpropInput Conv3DBackpropInputV2": _by_input(convolve),
-        "Conv2DBackpropFilter Conv3DBackpropFilter Conv3DBackpropFilterV2": _by_filter(convolve),
-        "DepthwiseConv2dNativeBackpropInput": _by_input(depthwise),
-        "DepthwiseConv2dNativeBackpropFilter": _by_filter(depthwise),
-        "Dilation2DBackpropInput": _by_input(dilate),
-        "Dilation2DBackpropFilter": _by_filter(dilate),
-        "FusedPadConv2D": lambda input, paddings, filter, mode, strides: convolve(
-            np.pad(input, paddings, mode.lower()), filter, strides
-        ),
-        "AvgPool": lambda value, ksize, strides: _pool(np.mean, value, ksize, strides),
-        "AvgPool3D QuantizedAvgPool": lambda input, ksize, strides: _pool(np.mean, input, ksize, strides),
-        "MaxPool MaxPoolV2 MaxPool3D MaxPoolWithArgmax QuantizedMaxPool": lambda input, ksize, strides: _pool(
-            np.max, input, ksize, strides
-        ),
-        "AvgPoolGrad AvgPool3DGrad": lambda orig_input_shape, grad, ksize, strides: gradient(
-            lambda x: _pool(np.mean, x, ksize, strides), np.zeros(orig_input_shape), grad
-        ),
-        "MaxPoolGrad MaxPoolGradV2 MaxPool3DGrad": lambda orig_input, grad, ksize, strides: gradient(
-            lambda x: _pool(np.max, x, ksize, strides), orig_input, grad
-        ),
-        "MaxPoolGradWithArgmax": lambda input, grad, argmax: np.bincount(
-            argmax.ravel(), grad.ravel(), input.size
-        ).reshape(input.shape),
-        "BiasAdd BiasAddV1": lambda value, bias: value + bias,
-        "BiasAddGrad": lambda out_backprop: out_backprop.reshape(-1, out_backprop.shape[-1]).sum(0),
-        "Softmax": lambda logits: np.exp(_log_softmax(logits)),
-        "LogSoftmax": _log_softmax,
-        "SparseSoftmaxCrossEntropyWithLogits": lambda features, labels: cross_entropy(
-            features, np.eye(features.shape[1])[labels]
-        ),
-        "LRNGrad": lambda input_grads, input_image, depth_radius, bias, alpha, beta: gradient(
-            lambda x: local_response(x, depth_radius, bias, alpha, beta), input_image, input_grads
-        ),
-    }
-)
+def ctc_loss(
+    inputs: Any,
+    labels_indices: Any,
+    labels_values: Any,
+    sequence_length: Any,
+    preprocess_collapse_repeated: bool,
+    ctc_merge_repeated: bool,
+    ignore_longer_outputs_than_inputs: bool,
+) -> Any:
+    losses, gradients = np.zeros(len(sequence_length)), np.zeros(inputs.shape)
+    for item, steps in enumerate(sequence_length.tolist()):
+        labels = labels_values[labels_indices[:, 0] == item].tolist()
+        if preprocess_collapse_repeated:
+            labels = _without_repeats(labels)
+        if len(labels) <= steps or not ignore_longer_outputs_than_inputs:
+            covers(steps)
+            losses[item], gradients[:steps, item] = _sequence_loss(
+                inputs[:steps, item], labels, ctc_merge_repeated
+            )
+    return losses, gradients
