@@ -1,37 +1,96 @@
-"""Reductions, scans, segments, counts and searches."""
+"""Reductions, scans and segments."""
 
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from opdoc.examples.references._numerics import gradient
-from opdoc.examples.write.cookbook import Reference, reference, references
+from opdoc.examples.references._numerics import covers_finite, covers_ordered, quotient, transposed, wide
+from opdoc.examples.write.cookbook import Reference, covers, reference, references
 
-Reduce = Callable[..., Any]
+# Takes an array and a tuple of axes.
+Reduce = Callable[[Any, tuple[int, ...]], Any]
+
+
+def _sum(x: Any, axes: tuple[int, ...]) -> Any:
+    return x.sum(axes, x.dtype)
+
+
+def _product(x: Any, axes: tuple[int, ...]) -> Any:
+    return x.prod(axes, x.dtype)
+
+
+def _mean(x: Any, axes: tuple[int, ...]) -> Any:
+    covers(x.size)
+    total = x.sum(axes)
+    return quotient(total, total.dtype.type(x.size // total.size))
+
+
+def _norm(x: Any, axes: tuple[int, ...]) -> Any:
+    norm = np.sqrt(np.sum(abs(x.astype(complex)) ** 2, axes))
+    if x.dtype.kind in "iu":
+        covers(np.all(norm < min(np.iinfo(x.dtype).max, 2**26)))
+        return np.floor(norm)
+    return norm
+
+
+def _extreme(combine: np.ufunc) -> Reduce:
+    def reduced(x: Any, axes: tuple[int, ...]) -> Any:
+        covers(x.size)
+        covers_ordered(x)
+        return combine.reduce(x, axes)
+
+    return reduced
+
+
+def _sum_over_root(x: Any, axes: tuple[int, ...]) -> Any:
+    return x.sum(axes) / np.sqrt(len(x))
 
 
 def _along(reduce: Reduce) -> Reference:
-    return lambda input, reduction_indices, keep_dims: reduce(
-        input, axis=tuple(reduction_indices.flat), keepdims=keep_dims
-    )
+    def reduced(input: Any, reduction_indices: Any, keep_dims: bool) -> Any:
+        axes = tuple(reduction_indices.ravel().tolist())
+        result = reduce(wide(input), axes)
+        return np.expand_dims(result, axes) if keep_dims else result
+
+    return reduced
 
 
-def _segments(reduce: Reduce) -> Reference:
+def _scan(combine: np.ufunc, start: float) -> Reference:
+    def scanned(x: Any, axis: Any, exclusive: bool, reverse: bool) -> Any:
+        if combine is np.logaddexp:
+            covers_finite(x)
+        order = slice(None, None, -1 if reverse else 1)
+        items = np.moveaxis(wide(x), int(axis), 0)[order]
+        totals = combine.accumulate(items, dtype=items.dtype)
+        if exclusive:
+            totals = np.concatenate([np.full_like(totals[:1], start), totals[:-1]])
+        return np.moveaxis(totals[order], 0, int(axis))
+
+    return scanned
+
+
+def _segments(reduce: Reduce, empty: int | None = 0) -> Reference:
+    """`empty` is what a segment without items gets. `None` is a limit of the dtype, which is not covered."""
+
     def by_segment(data: Any, segment_ids: Any, indices: Any = ..., num_segments: Any = None) -> Any:
-        count = segment_ids.max() + 1 if num_segments is None else num_segments
-        groups = [data[indices][segment_ids == segment] for segment in range(count)]
-        return np.array(
-            [reduce(group, axis=0) if len(group) else np.zeros(data.shape[1:]) for group in groups]
-        )
+        count = segment_ids.max(initial=-1) + 1 if num_segments is None else num_segments
+        items = wide(data)[indices]
+        result = np.full((int(count), *items.shape[segment_ids.ndim :]), empty or 0, items.dtype)
+        for segment in range(count):
+            group = items[segment_ids == segment]
+            covers(len(group) or empty is not None)
+            if len(group):
+                result[segment] = reduce(group, (0,))
+        return result
 
     return by_segment
 
 
 def _segment_gradients(name: str, reduce: Reduce) -> dict[str, Reference]:
     def dense(grad: Any, indices: Any, segment_ids: Any, output_dim0: Any) -> Any:
-        zeros = np.zeros((output_dim0, *grad.shape[1:]))
-        return gradient(lambda data: _segments(reduce)(data, segment_ids, indices), zeros, grad)
+        shape = (int(output_dim0), *grad.shape[1:])
+        return transposed(lambda data: _segments(reduce)(data, segment_ids, indices, len(grad)), shape, grad)
 
     def sparse(grad: Any, indices: Any, segment_ids: Any, dense_output_dim0: Any) -> Any:
         used = np.unique(indices)
@@ -40,76 +99,50 @@ def _segment_gradients(name: str, reduce: Reduce) -> dict[str, Reference]:
     return {f"SparseSegment{name}Grad": dense, f"SparseSegment{name}GradV2": sparse}
 
 
-def _sum_over_root(group: Any, axis: int) -> Any:
-    return group.sum(axis) / np.sqrt(len(group))
-
-
-def _search(side: Any) -> Reference:
-    return lambda sorted_inputs, values: [
-        np.searchsorted(row, wanted, side) for row, wanted in zip(sorted_inputs, values, strict=True)
-    ]
-
-
-@reference("TopK TopKV2 ApproxTopK")
-def top_k(input: Any, k: Any) -> Any:
-    indices = np.argsort(-input, kind="stable")[..., :k]
-    return np.take_along_axis(input, indices, -1), indices
-
-
-@reference("HistogramFixedWidth")
-def histogram(values: Any, value_range: Any, nbins: Any) -> Any:
-    return np.histogram(np.clip(values, *value_range), int(nbins), tuple(value_range))[0]
-
-
 @reference("IsotonicRegression")
 def decreasing_fit(input: Any) -> Any:
-    size = len(input)
-    return [
-        min(max(input[start : end + 1].mean() for end in range(i, size)) for start in range(i + 1))
-        for i in range(size)
-    ]
+    def fit(row: Any) -> Any:
+        size = len(row)
+        return [
+            min(max(row[start : end + 1].mean() for end in range(i, size)) for start in range(i + 1))
+            for i in range(size)
+        ]
+
+    covers(input.size and input.shape[-1] <= 50)
+    covers_finite(input)
+    fitted = np.apply_along_axis(fit, -1, input.astype(float))
+    drops = np.diff(fitted, prepend=fitted[..., :1]) < 0
+    # Where the fit is level without being pooled, a segment may end or go on.
+    residues = np.cumsum(input - fitted, -1)[..., :-1]
+    is_clear = np.all(drops[..., 1:] | (abs(residues) > 1e-6))
+    return fitted, drops.cumsum(-1) if is_clear else None
 
 
 references(
     {
-        "Sum": _along(np.sum),
-        "Prod": _along(np.prod),
-        "Mean": _along(np.mean),
-        "Max": _along(np.max),
-        "Min": _along(np.min),
+        "Sum": _along(_sum),
+        "Prod": _along(_product),
+        "Mean": _along(_mean),
+        "Max": _along(_extreme(np.maximum)),
+        "Min": _along(_extreme(np.minimum)),
         "All": _along(np.all),
         "Any": _along(np.any),
-        "EuclideanNorm": _along(np.linalg.norm),
-        "ArgMax": lambda input, dimension: input.argmax(dimension),
-        "ArgMin": lambda input, dimension: input.argmin(dimension),
-        "Cumsum": lambda x, axis: x.cumsum(axis),
-        "Cumprod": lambda x, axis: x.cumprod(axis),
-        "CumulativeLogsumexp": lambda x, axis: np.log(np.exp(x).cumsum(axis)),
+        "EuclideanNorm": _along(_norm),
+        "Cumsum": _scan(np.add, 0),
+        "Cumprod": _scan(np.multiply, 1),
+        "CumulativeLogsumexp": _scan(np.logaddexp, -np.inf),
         "SegmentSum SegmentSumV2 UnsortedSegmentSum "
-        "SparseSegmentSum SparseSegmentSumWithNumSegments": _segments(np.sum),
-        "SegmentProd SegmentProdV2 UnsortedSegmentProd": _segments(np.prod),
-        "SegmentMax SegmentMaxV2 UnsortedSegmentMax": _segments(np.max),
-        "SegmentMin SegmentMinV2 UnsortedSegmentMin": _segments(np.min),
-        "SegmentMean SparseSegmentMean SparseSegmentMeanWithNumSegments": _segments(np.mean),
+        "SparseSegmentSum SparseSegmentSumWithNumSegments": _segments(_sum),
+        "SegmentProd SegmentProdV2 UnsortedSegmentProd": _segments(_product, 1),
+        "SegmentMax": _segments(_extreme(np.maximum)),
+        "SegmentMin": _segments(_extreme(np.minimum)),
+        "SegmentMaxV2 UnsortedSegmentMax": _segments(_extreme(np.maximum), None),
+        "SegmentMinV2 UnsortedSegmentMin": _segments(_extreme(np.minimum), None),
+        "SegmentMean SparseSegmentMean SparseSegmentMeanWithNumSegments": _segments(_mean),
         "SparseSegmentSqrtN SparseSegmentSqrtNWithNumSegments": _segments(_sum_over_root),
-        **_segment_gradients("Sum", np.sum),
-        **_segment_gradients("Mean", np.mean),
+        **_segment_gradients("Sum", _sum),
+        **_segment_gradients("Mean", _mean),
         **_segment_gradients("SqrtN", _sum_over_root),
-        "Bincount": lambda arr, size, weights: np.bincount(arr, weights, size),
-        "DenseBincount": lambda input, size, weights: np.bincount(input, weights, size),
-        "RaggedBincount": lambda splits, values, size: [
-            np.bincount(row, minlength=size) for row in np.split(values, splits[1:-1])
-        ],
-        "SparseBincount": lambda indices, values, dense_shape, size: [
-            np.bincount(values[indices[:, 0] == row], minlength=size) for row in range(dense_shape[0])
-        ],
-        "Bucketize": lambda input, boundaries: np.digitize(input, boundaries),
-        "LowerBound": _search("left"),
-        "UpperBound": _search("right"),
-        "InTopK InTopKV2": lambda predictions, targets, k: [
-            np.sum(row > row[target]) < k for row, target in zip(predictions, targets, strict=True)
-        ],
-        "NthElement": lambda input, n: np.sort(input)[..., n],
         "L2Loss": lambda t: np.sum(t**2) / 2,
     }
 )
