@@ -16,7 +16,19 @@ from opdoc.render.escapes import printable
 from opdoc.render.terminal.console import discard_output
 
 _COMMANDS = (
-    *("build", "serve", "search", "show", "run", "examples", "cases", "check", "explain"),
+    *(
+        "build",
+        "serve",
+        "search",
+        "show",
+        "support",
+        "measure",
+        "run",
+        "examples",
+        "cases",
+        "check",
+        "explain",
+    ),
     *("diff", "history", "versions", "rules", "dump"),
 )
 

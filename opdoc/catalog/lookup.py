@@ -59,3 +59,13 @@ def pointer(name: str, source: Source) -> str:
     else:
         where = f"It is in {releases.spans(having)}"
     return f"{source.name} has no op {name!r}. {where}: try --source {having[-1]}."
+
+
+def bundled_name(text: str) -> str:
+    """The op of any bundled release that the text means. It decodes a catalog only for a Python name."""
+    names = list(releases.op_names())
+    if found := spellings(text.removeprefix("tf.raw_ops."), names):
+        return found[0]
+    if text.startswith("tf."):
+        return find_op(releases.catalog(releases.newest()), text).name
+    raise OpdocError(f"No bundled release has an op {text[:80]!r}.{suggestion(text, names)}")

@@ -1,6 +1,5 @@
 """`opdoc examples`."""
 
-import re
 import sys
 from pathlib import Path
 
@@ -18,13 +17,6 @@ from opdoc.schema.devices import Device
 from opdoc.schema.ops import Op
 
 
-def _shard(ctx: click.Context, param: click.Parameter, text: str | None) -> slice:
-    match = re.fullmatch(r"(\d{1,6})/(\d{1,6})", text or "1/1")
-    if not match or not 1 <= int(match[1]) <= int(match[2]):
-        raise click.BadParameter("write it as I/N, with I from 1 to N.")
-    return slice(int(match[1]) - 1, None, int(match[2]))
-
-
 @click.command(
     epilog=options.examples(
         "opdoc examples Conv2D TopKV2",
@@ -37,7 +29,7 @@ def _shard(ctx: click.Context, param: click.Parameter, text: str | None) -> slic
 @options.device
 @click.option("--dtypes", is_flag=True, help="Run each example again for every dtype that has a kernel.")
 @click.option("--xla", is_flag=True, help="Compare each example with its XLA-compiled result.")
-@click.option("--shard", callback=_shard, metavar="I/N", help="Run only the Ith of N parts.")
+@options.shard
 @options.as_json
 @click.option("-o", "--output", type=Path, metavar="FILE", help="Write the results for `build --examples`.")
 @options.only_custom

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import click
 
-from opdoc.base.errors import OpdocError
 from opdoc.catalog import releases
 from opdoc.commands import options
 from opdoc.render.terminal import console
@@ -28,12 +27,8 @@ def history(subject: str, as_json: bool) -> None:
         from opdoc.catalog.formats import read_revisions
 
         found = histories.of_revisions(read_revisions(Path(subject)))
-    elif matches:
-        found = [histories.of_op(matches[0])]
-    elif subject.startswith("tf."):
-        found = [histories.of_op(lookup.find_op(releases.catalog(releases.newest()), subject).name)]
     else:
-        raise OpdocError(f"No bundled release has an op {subject[:80]!r}.{lookup.suggestion(subject, names)}")
+        found = [histories.of_op(lookup.bundled_name(subject))]
     if as_json:
         documents = [history_document(each) for each in found]
         console.write_json(documents[0] if len(found) == 1 else documents)

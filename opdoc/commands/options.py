@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -37,6 +38,24 @@ _libraries = click.option(
 )
 _imports = click.option(
     "--import", "imports", multiple=True, metavar="MODULE", help="Import a module that registers custom ops."
+)
+
+
+def _shard(ctx: click.Context, param: click.Parameter, text: str | None) -> slice:
+    match = re.fullmatch(r"(\d{1,6})/(\d{1,6})", text or "1/1")
+    if not match or not 1 <= int(match[1]) <= int(match[2]):
+        raise click.BadParameter("write it as I/N, with I from 1 to N.")
+    return slice(int(match[1]) - 1, None, int(match[2]))
+
+
+shard = click.option("--shard", callback=_shard, metavar="I/N", help="Run only the Ith of N parts.")
+results = click.option(
+    "--results",
+    "result_files",
+    type=Path,
+    multiple=True,
+    metavar="FILE",
+    help="Use your own results of `opdoc measure`.",
 )
 
 

@@ -34,7 +34,7 @@ def measure(names: Sequence[str], converter: Converter, progress: Progress) -> t
     try:
         progress.update(f"Loading {converter.name}")
         ((declared, _),) = workers[0].each("run.conversion.declared", [{"target": converter.name}])
-        journal = f"measuring-{cache.digest(converter.name, converter.python, converter.versions)}"
+        journal = _journal(converter)
         found = {name: row for name in names if (row := cache.read(journal, cache.digest(name), Support))}
         if found:
             progress.note(
@@ -54,11 +54,19 @@ def measure(names: Sequence[str], converter: Converter, progress: Progress) -> t
     finally:
         for worker in workers:
             worker.close()
-    for name in names:
-        cache.forget(journal, cache.digest(name))
     listed = None if declared is None else tuple(name for name in declared if name in releases.op_names())
     rows = [replace(found[name], declared=None if listed is None else name in listed) for name in names]
     return Measured(converter.name, converter.versions, listed), rows
+
+
+def _journal(converter: Converter) -> str:
+    return f"measuring-{cache.digest(converter.name, converter.python, converter.versions)}"
+
+
+def forget(names: Sequence[str], converter: Converter) -> None:
+    """Once the results are safe, so that the next run measures afresh."""
+    for name in names:
+        cache.forget(_journal(converter), cache.digest(name))
 
 
 def _measured(name: str, prover: Prover, declared: bool, known_graphs: dict[str, Trial]) -> Support:

@@ -9,13 +9,6 @@ from opdoc.schema.ops import Op
 from opdoc.schema.support import Form
 from opdoc.targets import registry
 
-_AS_AN_OLD_MODEL = """
-from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
-saved = SavedModel.FromString(open("model/saved_model.pb", "rb").read())
-saved.meta_graphs[0].graph_def.versions.producer = {}
-with open("model/saved_model.pb", "wb") as file:
-    file.write(saved.SerializeToString())"""
-
 
 class Program(NamedTuple):
     """`inputs` defines the values, and `model` saves a model for values like them.
@@ -58,17 +51,25 @@ def of_case(op: Op, case: Case, form: Form) -> Program:
             if form.split and is_complex(tensor)
             else [output]
         )
-    if not fed:  # A model needs an input.
-        fed, results = {"x": "np.float32([1])"}, [*results, "-x"]
+    if not fed:  # A converter folds a constant only if something that is fed makes use of it.
+        fed = {"one": "np.array(1, np.float32)"}
+        used = results if form.split else list(map(_used, results, compared(case)))
+        results = [*used, "-one"]
     listed = ", ".join(f'"y{at:02}": {text}' for at, text in enumerate(results))
     body = [f"outputs = tf.nest.flatten({python_call.call(op, case, arguments)})", f"return {{{listed}}}"]
     if op.deprecation:
         body.insert(0, python_call.legacy_line(op))
     setup = "" if not op.python or op.python.raw_op else python_call.IMPORT_FOR_HIDDEN_OPS
-    program = assembled(setup, fed, "\n".join(body))
-    if op.deprecation:
-        return program._replace(model=program.model + _AS_AN_OLD_MODEL.format(op.deprecation.version - 1))
-    return program
+    return assembled(setup, fed, "\n".join(body))
+
+
+def _used(code: str, tensor: Tensor) -> str:
+    """The same values, by way of the input `one`. A matrix serves as a layer's weights."""
+    if tensor.dtype != "float32":
+        return code
+    if len(tensor.shape) == 2 and all(isinstance(item, float) for row in tensor.value or () for item in row):
+        return f"(one * tf.eye({tensor.shape[0]})) @ {code}"
+    return f"{code} * one"
 
 
 def assembled(
@@ -76,14 +77,14 @@ def assembled(
 ) -> Program:
     """`inputs` has the code of each value. `shapes` gives the signature's shape for a value `x`."""
     values = ", ".join(f'"{name}": {code}' for name, code in inputs.items())
+    given = f"inputs = {{{values}}}"
+    if any(code.endswith(".numpy()") for code in inputs.values()):  # That gives no array for a scalar.
+        given += (
+            "\ninputs = {k: np.array(x, object if isinstance(x, bytes) else None) for k, x in inputs.items()}"
+        )
     lines = [
         "module = tf.Module()",
         textwrap.dedent(setup).strip(),
-        f"inputs = {{{values}}}",
-        (
-            "inputs = {name: np.array(x, object if isinstance(x, bytes) else None) for name, "
-            "x in inputs.items()}"
-        ),
         f"def serve({', '.join(inputs)}):",
         textwrap.indent(textwrap.dedent(body).strip(), "    "),
         f"specs = [tf.TensorSpec({shapes}, tf.as_dtype(x.dtype), name) for name, x in inputs.items()]",

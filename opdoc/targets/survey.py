@@ -3,6 +3,7 @@
 Only an op that runs there is tried further, which is what keeps a whole survey short.
 """
 
+import json
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -21,10 +22,12 @@ _BEST_FIRST: tuple[State, ...] = ("yes", "wrong", "flex", "no", "untested")
 
 
 def _main_attr(op: Op) -> str | None:
-    data = {arg.type_attr for arg in kernels.data_args(op)}
-    names = [attr.name for attr in op.attrs if attr.name in data and not attr.is_list]
-    first = next((arg.type_attr for arg in op.args if arg.type_attr in names), None)
-    return "T" if "T" in names else first
+    data = [op.attr(arg.type_attr) for arg in kernels.data_args(op)]
+    attrs = [attr for attr in data if attr and not attr.is_list]
+    best = min(
+        attrs, key=lambda attr: ("float32" not in kernels.allowed(attr), attr.name != "T"), default=None
+    )
+    return best.name if best else None
 
 
 def _usual(cases: Sequence[Case]) -> Case:
@@ -45,7 +48,7 @@ def _parameters(op: Op, case: Case) -> tuple[str, ...]:
 
 class _Survey:
     def __init__(self, op: Op, prover: Prover, declared: bool) -> None:
-        self.declared = declared
+        self.declared, self.types = declared, {attr.name for attr in kernels.type_attrs(op)}
         self.op, self.prover, self.trials = op, prover, list[Trial]()
 
     def attempt(self, case: Case, constant: Sequence[str] = ()) -> Trial:
@@ -127,11 +130,26 @@ def _state(fed: Trial, constant: Trial) -> State:
     return min(fed.state, constant.state, key=_BEST_FIRST.index)
 
 
+def _text(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value)
+
+
 def _with_other_cases(
     found: Support, run: _Survey, cases: list[Case], main: str | None, usual: Case
 ) -> Support:
     dtypes, settings, failing = dict(found.dtypes), dict[str, State](), dict[str, State]()
     seen = {repr((usual.attrs, usual.inputs)): found.state}
+    example = next((case for case in cases if case.kind == "example"), usual)
+    odd = {
+        name: value
+        for name, value in example.attrs.items()
+        if value != usual.attrs[name] and name not in run.types
+    }
+    constant = _parameters(run.op, usual) if found.constants else ()
+    if odd and (state := run.attempt(example, constant).state) != "yes" and found.state != "wrong":
+        # The other cases have the example's odd attrs, so they would only fail for the same cause.
+        settings[", ".join(f"{name}={_text(value)}" for name, value in odd.items())] = state
+        cases = [case for case in cases if any(case.attrs[name] != value for name, value in odd.items())]
     for case in cases:
         value = case.attrs[case.varies] if case.varies else None
         if case.kind == "dtype" and (value not in _DTYPES or (case.varies == main and value in dtypes)):
@@ -145,8 +163,10 @@ def _with_other_cases(
             settings[case.id.rpartition("/")[2]] = "yes" if state == "partial" else state
         elif state in ("no", "flex"):
             failing[case.id] = state
-    choices = (case for case in cases if case.kind == "attr" and case.varies)
-    limited = any(settings[case.id.rpartition("/")[2]] in ("no", "flex", "wrong") for case in choices)
+    limited = any(
+        state in ("no", "flex", "wrong") and key.partition("=")[0] not in run.types
+        for key, state in settings.items()
+    )
     state = "partial" if found.state == "yes" and limited else found.state
     return replace(
         found,
@@ -162,11 +182,10 @@ def with_graphs(found: Support | None, op: str, target: str, graphs: dict[str, T
     if found is None:
         first = next(iter(graphs.values()))
         found = Support(op, target, first.state, cause=first.cause)
-    trials = {f"graph/{name}": trial for name, trial in graphs.items()}
-    mismatches = tuple(trial.mismatch for trial in trials.values() if trial.mismatch)
-    failing = {name: trial.state for name, trial in trials.items() if trial.state in ("no", "flex")}
+    mismatches = tuple(trial.mismatch for trial in graphs.values() if trial.mismatch)
+    failing = {name: trial.state for name, trial in graphs.items() if trial.state in ("no", "flex")}
     state = found.state
-    works = any(trial.state == "yes" for trial in trials.values())
+    works = any(trial.state == "yes" for trial in graphs.values())
     if (state == "yes" and (failing or mismatches)) or (state in ("no", "flex") and works):
         state = "partial"
     if state in ("no", "flex", "untested"):

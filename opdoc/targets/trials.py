@@ -103,9 +103,7 @@ class Prover(NamedTuple):
             map(arrays.unpack, reply["wanted"]), map(arrays.unpack, reply["outputs"][-1]), strict=True
         ):
             if not agreement.close(wanted, got):
-                return Trial(
-                    "wrong", Mismatch(f"graph/{name}", Form(), _tensor("y", wanted), _tensor("y", got))
-                )
+                return Trial("wrong", Mismatch(name, Form(), _tensor("y", wanted), _tensor("y", got)))
         return Trial("yes")
 
 

@@ -56,46 +56,49 @@ def _on_a_list(about: str, ops: str, result: str) -> WholeGraph:
 
 def _draws(op: str, call: str, low: str) -> WholeGraph:
     """What is drawn is free, so the model gives whether it is in range and varies."""
-    body = (
-        f"drawn = tf.cast({call}, tf.float32)\nreturn "
-        f'{{"y": x * tf.cast(tf.reduce_min(drawn) < tf.reduce_max(drawn), tf.float32), "z": tf.reduce_min(drawn) >= {low}}}'
-    )
+    body = f"""
+    drawn = tf.cast({call}, tf.float32)
+    varies = tf.reduce_min(drawn) < tf.reduce_max(drawn)
+    return {{"y": x * tf.cast(varies, tf.float32), "z": tf.reduce_min(drawn) >= {low}}}
+    """
     return _graph("a draw whose shape is an input's", op, body)
 
 
 _SHAPE = "tf.shape(x) * 4"
 GRAPHS = {
-    "call": _graph("a call", "PartitionedCall", 'return {"y": tf.function(lambda z: z * 2)(x)}'),
-    "stateful-call": _graph(
+    "graph/call": _graph("a call", "PartitionedCall", 'return {"y": tf.function(lambda z: z * 2)(x)}'),
+    "graph/stateful-call": _graph(
         "a call that reads a variable",
         "StatefulPartitionedCall",
         'return {"y": tf.function(lambda z: z * module.v)(x)}',
         _VARIABLE,
     ),
-    "branch": _graph("a branch", "StatelessIf", _BRANCH.format("x * 2")),
-    "stateful-branch": _graph(
+    "graph/branch": _graph("a branch", "StatelessIf", _BRANCH.format("x * 2")),
+    "graph/stateful-branch": _graph(
         "a branch that reads a variable", "If", _BRANCH.format("x * module.v"), _VARIABLE
     ),
-    "switch": _graph("a switch", "StatelessCase", _SWITCH.format("x * 2")),
-    "stateful-switch": _graph(
+    "graph/switch": _graph("a switch", "StatelessCase", _SWITCH.format("x * 2")),
+    "graph/stateful-switch": _graph(
         "a switch that reads a variable", "Case", _SWITCH.format("x * module.v"), _VARIABLE
     ),
-    "loop": _graph("a loop", "StatelessWhile", _LOOP.format("y * 2")),
-    "stateful-loop": _graph("a loop that reads a variable", "While", _LOOP.format("y * module.v"), _VARIABLE),
-    "assert": _graph(
+    "graph/loop": _graph("a loop", "StatelessWhile", _LOOP.format("y * 2")),
+    "graph/stateful-loop": _graph(
+        "a loop that reads a variable", "While", _LOOP.format("y * module.v"), _VARIABLE
+    ),
+    "graph/assert": _graph(
         "an assertion",
         "Assert",
         'with tf.control_dependencies([tf.Assert(tf.reduce_sum(x) < 99, [x])]):\n    return {"y": x * 2}',
     ),
-    "print": _graph("a print", "PrintV2", 'tf.print("called")\nreturn {"y": x * 2}'),
-    "scan": _graph("a scan", _LISTS, _SCAN),
-    "scan-any-batch": _graph("a scan over a batch of unknown size", _LISTS, _SCAN, shapes=_ANY_BATCH),
-    "list-push": _on_a_list(
+    "graph/print": _graph("a print", "PrintV2", 'tf.print("called")\nreturn {"y": x * 2}'),
+    "graph/scan": _graph("a scan", _LISTS, _SCAN),
+    "graph/scan-any-batch": _graph("a scan over a batch of unknown size", _LISTS, _SCAN, shapes=_ANY_BATCH),
+    "graph/list-push": _on_a_list(
         "a list that grows",
         "TensorListPushBack",
         _STACK.format("tf.raw_ops.TensorListPushBack(input_handle=items, tensor=x[0])"),
     ),
-    "list-empty": _graph(
+    "graph/list-empty": _graph(
         "a list that starts empty",
         "EmptyTensorList",
         (
@@ -107,12 +110,12 @@ GRAPHS = {
             f'{{"y": {_STACK.format("tf.raw_ops.TensorListPushBack(input_handle=items, tensor=x[0])")}}}'
         ),
     ),
-    "list-length": _on_a_list(
+    "graph/list-length": _on_a_list(
         "a list's length",
         "TensorListLength",
         "x * tf.cast(tf.raw_ops.TensorListLength(input_handle=items), tf.float32)",
     ),
-    "list-gather": _on_a_list(
+    "graph/list-gather": _on_a_list(
         "items of a list",
         "TensorListGather",
         (
@@ -120,7 +123,7 @@ GRAPHS = {
             "element_dtype=tf.float32)"
         ),
     ),
-    "list-concat": _on_a_list(
+    "graph/list-concat": _on_a_list(
         "a list joined",
         "TensorListConcatV2",
         (
@@ -128,49 +131,53 @@ GRAPHS = {
             "leading_dims=np.int64([]), element_dtype=tf.float32)[0]"
         ),
     ),
-    "variable": _graph(
+    "graph/variable": _graph(
         "a variable that is read", "VarHandleOp ReadVariableOp", 'return {"y": x * module.v}', _VARIABLE
     ),
-    "embedding": _graph(
+    "graph/embedding": _graph(
         "rows of a variable",
         "ResourceGather",
         'return {"y": tf.gather(module.v, x)}',
         _VARIABLE,
         {"x": "np.int32([1, 0, 1])"},
     ),
-    "assign": _graph(
+    "graph/assign": _graph(
         "a variable that keeps a value between calls",
         "AssignVariableOp",
         'module.v.assign(module.v + x)\nreturn {"y": module.v * 1}',
         _VARIABLE,
         calls=2,
     ),
-    "assign-add": _graph(
+    "graph/assign-add": _graph(
         "a variable that counts between calls",
         "AssignAddVariableOp",
         'module.v.assign_add(x)\nreturn {"y": module.v * 1}',
         _VARIABLE,
         calls=2,
     ),
-    "assign-sub": _graph(
+    "graph/assign-sub": _graph(
         "a variable that counts down between calls",
         "AssignSubVariableOp",
         'module.v.assign_sub(x)\nreturn {"y": module.v * 1}',
         _VARIABLE,
         calls=2,
     ),
-    "table": _graph("a table with strings for keys", _TABLES, _FIND, _TABLE.format('["a", "b"]'), _WORDS),
-    "table-of-integers": _graph(
+    "graph/table": _graph(
+        "a table with strings for keys", _TABLES, _FIND, _TABLE.format('["a", "b"]'), _WORDS
+    ),
+    "graph/table-of-integers": _graph(
         "a table with integers for keys", _TABLES, _FIND, _TABLE.format("np.int64([1, 2])"), _IDS
     ),
-    "table-size": _graph(
+    "graph/table-size": _graph(
         "a table's size",
         "LookupTableSizeV2",
         'return {"y": x * tf.cast(module.table.size(), tf.float32)}',
         _TABLE.format('["a", "b"]'),
     ),
-    "mutable-table": _graph("a mutable table", "MutableHashTableV2", _FIND, _MUTABLE, _IDS),
-    "uniform": _draws("RandomUniform", f"tf.random.uniform({_SHAPE})", "0"),
-    "uniform-integers": _draws("RandomUniformInt", f"tf.random.uniform({_SHAPE}, 3, 99, tf.int32)", "3"),
-    "normal": _draws("RandomStandardNormal", f"tf.random.normal({_SHAPE})", "-9"),
+    "graph/mutable-table": _graph("a mutable table", "MutableHashTableV2", _FIND, _MUTABLE, _IDS),
+    "graph/uniform": _draws("RandomUniform", f"tf.random.uniform({_SHAPE})", "0"),
+    "graph/uniform-integers": _draws(
+        "RandomUniformInt", f"tf.random.uniform({_SHAPE}, 3, 99, tf.int32)", "3"
+    ),
+    "graph/normal": _draws("RandomStandardNormal", f"tf.random.normal({_SHAPE})", "-9"),
 }

@@ -83,6 +83,7 @@ class Draft:
                 nearest[name] = dtype
                 options.append(nearest)
                 options += [nearest | {key: other} for key in base if key != name for other in choices[key]]
+        options = list(filter(_is_consistent, options))
         options.sort(key=lambda types: -len(types.items() & base.items()))
         return (self.as_types(types) for types in {str(types): types for types in options}.values())
 
@@ -102,6 +103,12 @@ class Draft:
             varies=varies,
             free=free,
         )
+
+
+def _is_consistent(types: Mapping[str, str]) -> bool:
+    """`Treal` is the real form of `T`. No kernel checks that, and with another it reads beyond its input."""
+    real = {"complex64": "float32", "complex128": "float64"}
+    return "Treal" not in types or "T" not in types or types["Treal"] == real.get(types["T"], types["T"])
 
 
 def _tensor(name: str, value: Any, dtype: str) -> Tensor:

@@ -79,6 +79,8 @@ def _each_pair(draft: Draft) -> Iterator[Edge]:
     for dtype, key in (("float32", "broadcast"), ("complex64", "broadcast-complex")):
         unit = 1 + 0.5j if dtype == "complex64" else 1
         yield from _filled(draft, dtype, key, "broadcasting", [[1 * unit], [4 * unit]], [2 * unit, 3, 5])
+        rows = [[1 * unit, 2], [4 * unit, 3]]
+        yield from _filled(draft, dtype, f"{key}-rows", "broadcasting over rows", rows, [2 * unit, 5])
     yield from _filled(
         draft, "bool", "broadcast-bool", "broadcasting", [[True], [False]], [True, False, True]
     )
