@@ -68,7 +68,7 @@ def _used(code: str, tensor: Tensor) -> str:
     if tensor.dtype != "float32":
         return code
     if len(tensor.shape) == 2 and all(isinstance(item, float) for row in tensor.value or () for item in row):
-        return f"(one * tf.eye({tensor.shape[0]})) @ {code}"
+        return f"(one * np.eye({tensor.shape[0]}, dtype=np.float32)) @ {code}"
     return f"{code} * one"
 
 

@@ -79,7 +79,7 @@ def _message(mismatch: Mismatch, case: Case | None) -> str:
 
 def dtypes_by_state(row: Support) -> str:
     """Those with which it works, and then the others with their state."""
-    grouped = defaultdict(list)
+    grouped: dict[State, list[str]] = defaultdict(list)
     for dtype, state in row.dtypes.items():
         grouped["yes" if state == "partial" else state].append(dtype)
     if len(row.dtypes) == 1 and not grouped["yes"]:
