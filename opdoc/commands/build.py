@@ -32,6 +32,7 @@ from opdoc.signature import Style
     metavar="FILE",
     help="Merge in results of `opdoc examples`.",
 )
+@options.results
 @options.style
 @click.option("--title", help="The site's title.")
 @click.option(
@@ -48,6 +49,7 @@ def build(
     folder: Path,
     no_examples: bool,
     example_files: tuple[Path, ...],
+    result_files: tuple[Path, ...],
     style: Style,
     title: str | None,
     site_url: str | None,
@@ -66,7 +68,16 @@ def build(
     output.check(folder)
     with console.StderrProgress() as progress:
         request = Request(
-            source, libraries, imports, only_custom, not no_examples, example_files, recipes, style, templates
+            source,
+            libraries,
+            imports,
+            only_custom,
+            not no_examples,
+            example_files,
+            recipes,
+            style,
+            templates,
+            result_files,
         )
         subject = gather(request, progress)
         size = build_site(subject, folder, title, site_url, progress)

@@ -39,7 +39,7 @@ class _QueryCommand(click.Command):
     cls=_QueryCommand,
     epilog="""\b
 Filters, each negated by a leading dash:
-  dtype:bfloat16  device:gpu  category:image  attr:padding  since:2.15  added:2.15
+  dtype:bfloat16  device:gpu  runs:tflite  category:image  attr:padding  since:2.15  added:2.15
   is:stateful|ref|deprecated|internal|test|custom  has:gradient|example
 
 """

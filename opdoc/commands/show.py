@@ -8,7 +8,9 @@ from opdoc import sources
 from opdoc.commands import options
 from opdoc.commands.options import Strings
 from opdoc.render.terminal import console
+from opdoc.render.wording.support import page_rows
 from opdoc.signature import Style
+from opdoc.targets.results import SupportTable
 
 
 @click.command(
@@ -46,6 +48,9 @@ def show(
     else:
         example = best_cached_example(op.name, loaded, recipes)
         relatives = Families(catalog.ops).relatives(op.name)
-        op_page(op, catalog.source, style, relatives, example, known_record(op, loaded, recipes)).print()
+        support = page_rows(SupportTable(), op)
+        op_page(
+            op, catalog.source, style, relatives, example, known_record(op, loaded, recipes), support
+        ).print()
         if loaded.installation and not example and op.visibility == "public":
             progress.note(f"Its example shows here once it has run: opdoc examples {op.name}")

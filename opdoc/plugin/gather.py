@@ -13,6 +13,7 @@ from opdoc.examples.measure.settings import Settings
 from opdoc.render.site.site import Subject
 from opdoc.schema.cases import Record
 from opdoc.signature import Style
+from opdoc.targets.results import SupportTable
 
 
 class Request(NamedTuple):
@@ -25,11 +26,13 @@ class Request(NamedTuple):
     recipes: Sequence[Path] = ()
     style: Style = "native"
     templates: Path | None = None
+    result_files: Sequence[Path] = ()
 
 
 def gather(request: Request, progress: Progress = SILENT) -> Subject:
     if request.templates and not request.templates.is_dir():
         raise OpdocError(f"The folder of templates, {request.templates}, does not exist.")
+    support = SupportTable(request.result_files) if request.result_files else None
     loaded = sources.load(request.source, request.libraries, request.imports, progress)
     catalog = sources.custom_only(loaded.catalog) if request.only_custom else loaded.catalog
     examples = [
@@ -49,5 +52,5 @@ def gather(request: Request, progress: Progress = SILENT) -> Subject:
     elif request.run_examples and not examples:
         progress.note(f"{request.source} describes ops but cannot run them, so the site has no examples.")
     return Subject(
-        catalog, loaded.key, result_files.merge(examples), request.style, request.templates, records
+        catalog, loaded.key, result_files.merge(examples), request.style, request.templates, records, support
     )

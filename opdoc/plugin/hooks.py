@@ -49,6 +49,7 @@ class Options(base.Config):  # type: ignore[no-untyped-call]
     only_custom = option.Type(bool, default=False)
     examples = option.Type(bool, default=True)
     example_files = option.ListOfItems(option.File(exists=True), default=[])
+    results = option.ListOfItems(option.File(exists=True), default=[])
     recipes = option.ListOfItems(option.File(exists=True), default=[])
     templates = option.Optional(option.Dir(exists=True))
 
@@ -106,6 +107,7 @@ class OpdocPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
             run_examples=options.examples,
             example_files=[Path(path) for path in options.example_files],
             recipes=[Path(path) for path in options.recipes],
+            result_files=[Path(path) for path in options.results],
             style="haskell" if options.style == "haskell" else "native",
             templates=Path(options.templates) if options.templates else None,
         )
@@ -191,6 +193,7 @@ class OpdocPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
                 self._nav,
                 standalone=bool(self._given),
                 has_history=self._site.has_history,
+                has_targets=bool(self._site.support),
             )
 
     def on_template_context(self, context: Any, /, *, template_name: str, config: MkDocsConfig) -> None:

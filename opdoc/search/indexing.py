@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from functools import cache
 
 import snowballstemmer
@@ -14,9 +14,12 @@ from opdoc.catalog.relatives import is_gradient, split_version
 from opdoc.schema import dtypes, kernels
 from opdoc.schema.devices import CPU, GPU, MAIN_DEVICES, DeviceType
 from opdoc.schema.ops import Arg, Catalog, Op
+from opdoc.schema.support import RUNS, Support
 from opdoc.search import glossary
 from opdoc.search.index import Entry, Index, to_gaps, words
 from opdoc.signature import native
+from opdoc.targets import registry
+from opdoc.targets.results import SupportTable
 
 # The weight of each field, and the length in words at which a match in it counts in full.
 _FIELDS = {"summary": (3.0, 8), "python": (1.0, 4), "description": (0.6, 40), "arguments": (0.25, 30)}
@@ -44,7 +47,11 @@ _ALIASES = {
 _stem = cache(snowballstemmer.stemmer("english").stemWord)
 
 
-def build_index(catalog: Catalog, with_example: Collection[str] = ()) -> Index:
+def build_index(
+    catalog: Catalog, with_example: Collection[str] = (), support: SupportTable | None = None
+) -> Index:
+    support = support or SupportTable()
+    measured = {target: support.measured(target) for target in support.targets}
     ops = sorted(catalog.ops, key=lambda op: op.name)
     dtype_sets: dict[tuple[str, ...], int] = {}
     facets, python_names = defaultdict(list), defaultdict(list)
@@ -52,6 +59,8 @@ def build_index(catalog: Catalog, with_example: Collection[str] = ()) -> Index:
     vocabulary: set[str] = set()
     for position, op in enumerate(ops):
         for facet in _facets(op, catalog.source.release, op.name in with_example):
+            facets[facet].append(position)
+        for facet in _runs(op, measured):
             facets[facet].append(position)
         for name in op.python.public_names if op.python else ():
             python_names[name.lower().removeprefix("tf.")].append(position)
@@ -190,6 +199,15 @@ def _facets(op: Op, release: str | None, has_example: bool) -> Iterator[str]:
         yield f"added:{first}"
 
 
+def _runs(op: Op, measured: Mapping[str, Mapping[str, Support]]) -> Iterator[str]:
+    for target, rows in measured.items() if not op.library else ():
+        if row := rows.get(op.name):
+            if row.state in RUNS:
+                yield f"runs:{target}"
+            states = row.dtypes or dict.fromkeys(kernels.allowed_dtypes(op), row.state)
+            yield from (f"dtype:{dtype} runs:{target}" for dtype, state in states.items() if state in RUNS)
+
+
 def _filters(catalog: Catalog, facets: Collection[str]) -> dict[str, list[str]]:
     def found(key: str) -> list[str]:
         return sorted(
@@ -199,6 +217,7 @@ def _filters(catalog: Catalog, facets: Collection[str]) -> dict[str, list[str]]:
     return {
         "dtype": list(dtypes.ordered([*dtypes.ALL, *found("dtype")])),
         "device": list(_DEVICES) if any(op.kernels is not None for op in catalog.ops) else [],
+        "runs": list(registry.names()),
         "category": found("category"),
         "attr": found("attr"),
         "is": ["stateful", "ref", "deprecated", "public", "internal", "test", "custom"],

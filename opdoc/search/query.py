@@ -71,7 +71,7 @@ def canonical(value: str, valid: list[str], index: Index) -> str:
 
 
 def passing(filters: list[Filter], index: Index) -> set[int]:
-    """The ops that pass every filter. A dtype with a device asks for a kernel for both."""
+    """The ops that pass every filter. A dtype with a device or a target must work there."""
 
     def ops(facets: list[str]) -> set[int]:
         return {position for facet in facets for position in from_gaps(index.facets.get(facet, ()))}
@@ -84,10 +84,10 @@ def passing(filters: list[Filter], index: Index) -> set[int]:
         if key == "since":
             numbers = index.filters[key]
             groups = [[f"added:{release}" for release in numbers[min(map(numbers.index, values)) :]]]
-        elif key == "dtype" and wanted("device"):
-            groups = [_pairs(values, other.values) for other in wanted("device")]
-        elif key == "device" and wanted("dtype"):
-            groups = [_pairs(other.values, values) for other in wanted("dtype")]
+        elif key == "dtype" and (places := wanted("device") + wanted("runs")):
+            groups = [_pairs(values, other.key, other.values) for other in places]
+        elif key in ("device", "runs") and wanted("dtype"):
+            groups = [_pairs(other.values, key, values) for other in wanted("dtype")]
         else:
             groups = [[f"{key}:{value}" for value in values]]
         for facets in groups:
@@ -95,5 +95,5 @@ def passing(filters: list[Filter], index: Index) -> set[int]:
     return kept
 
 
-def _pairs(dtypes: list[str], devices: list[str]) -> list[str]:
-    return [f"dtype:{dtype} device:{device}" for dtype in dtypes for device in devices]
+def _pairs(dtypes: list[str], key: str, places: list[str]) -> list[str]:
+    return [f"dtype:{dtype} {key}:{place}" for dtype in dtypes for place in places]

@@ -6,10 +6,13 @@ from pathlib import Path
 
 import msgspec
 
+from opdoc.base import cache as disk_cache
 from opdoc.base import documents
 from opdoc.base.errors import OpdocError
 from opdoc.base.files import MAX_CATALOG_BYTES, decode_text, read_file
+from opdoc.catalog import releases
 from opdoc.catalog.measured import lines
+from opdoc.schema.ops import Op
 from opdoc.schema.support import Measured, Support, SupportResults
 from opdoc.targets import registry
 
@@ -64,6 +67,7 @@ class SupportTable:
             name for name, target in own.items() if target.versions != self.targets[name].versions
         }
         self.targets |= own
+        self.key = disk_cache.digest(own, self._own)
         self._rows: dict[str, dict[str, Support]] = {}
 
     def measured(self, target: str) -> dict[str, Support]:
@@ -84,8 +88,11 @@ class SupportTable:
         declared = self.targets[target].declared
         return found or Support(op, target, "untested", declared=None if declared is None else op in declared)
 
-    def rows(self, op: str) -> list[Support]:
-        return [self.row(op, target) for target in self.targets]
+    @staticmethod
+    def covers(op: Op) -> bool:
+        """Only TensorFlow's own public ops are measured, and a user's op may share a name with one."""
+        forms = releases.revisions(op.name) if op.visibility == "public" and not op.library else ()
+        return any(len(form.op.inputs) == len(op.inputs) for form in forms)
 
 
 def bundle(target: Measured, rows: Iterable[Support]) -> bytes:

@@ -82,17 +82,18 @@ function opdocSearch(index) {
 
   function passing(all) {
     const wanted = (key) => all.filter((other) => other.key === key && !other.negated);
-    const pairs = (dtypes, devices) => dtypes.flatMap((dtype) => devices.map((device) => `dtype:${dtype} device:${device}`));
+    const pairs = (dtypes, key, values) => dtypes.flatMap((dtype) => values.map((place) => `dtype:${dtype} ${key}:${place}`));
+    const places = [...wanted("device"), ...wanted("runs")];
     let kept = ops.map((_, op) => op);
     for (const { negated, key, values } of all) {
       let groups = [values.map((value) => `${key}:${value}`)];
       if (key === "since") {
         const numbers = filters.get(key);
         groups = [numbers.slice(Math.min(...values.map((v) => numbers.indexOf(v)))).map((release) => `added:${release}`)];
-      } else if (key === "dtype" && wanted("device").length) {
-        groups = wanted("device").map((other) => pairs(values, other.values));
-      } else if (key === "device" && wanted("dtype").length) {
-        groups = wanted("dtype").map((other) => pairs(other.values, values));
+      } else if (key === "dtype" && places.length) {
+        groups = places.map((other) => pairs(values, other.key, other.values));
+      } else if (["device", "runs"].includes(key) && wanted("dtype").length) {
+        groups = wanted("dtype").map((other) => pairs(other.values, key, values));
       }
       for (const group of groups) {
         const having = new Set(group.flatMap((facet) => fromGaps(facets.get(facet))));

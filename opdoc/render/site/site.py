@@ -11,10 +11,14 @@ from opdoc.render.discrepancies import discrepancies
 from opdoc.render.kernel_table import kernel_table
 from opdoc.render.site import templating
 from opdoc.render.site.chronicle import Chronicle, chronicle
+from opdoc.render.wording import support as support_wording
 from opdoc.schema.cases import Record
 from opdoc.schema.examples import Discrepancy, Example
 from opdoc.schema.ops import Catalog, Op
+from opdoc.schema.support import Support
 from opdoc.signature import Style, signatures
+from opdoc.targets import registry
+from opdoc.targets.results import SupportTable
 
 CONTENTS = "index.html"
 
@@ -28,6 +32,7 @@ class Subject(NamedTuple):
     style: Style = "native"
     templates: Path | None = None
     records: Mapping[str, Record] = {}
+    support: SupportTable | None = None
 
 
 class Page(NamedTuple):
@@ -57,11 +62,22 @@ class Site:
             name: topics.topic(name, bool(ops[0].library)) for name, ops in self.by_category.items()
         }
         self.signatures = {op.name: signatures(op, subject.style) for op in self.ops}
-        self.support = {op.name: kernel_table(op) for op in self.ops}
+        self.kernel_tables = {op.name: kernel_table(op) for op in self.ops}
         # TensorFlow's history has nothing to say on a site of custom ops alone.
         self.has_history = any(not op.library for op in self.ops)
+        self.targets = subject.support or SupportTable()
+        for name in self.targets.targets:
+            self.targets.measured(name)  # Decoding all the rows at once is quicker than finding each.
+        rows = ((op.name, support_wording.page_rows(self.targets, op)) for op in self.public_ops)
+        self.support: dict[str, list[Support]] = {name: found for name, found in rows if found}
         self.env = templating.environment(catalog, self.links, subject.templates)
-        self.env.globals.update(style=subject.style, has_history=self.has_history)
+        self.env.globals.update(
+            style=subject.style,
+            has_history=self.has_history,
+            has_targets=bool(self.support),
+            support_wording=support_wording,
+            target=registry.target,
+        )
 
     @cached_property
     def chronicle(self) -> Chronicle:

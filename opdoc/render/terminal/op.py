@@ -10,11 +10,13 @@ from opdoc.render.kernel_table import Measured, kernel_table
 from opdoc.render.terminal.cases import add_edges
 from opdoc.render.terminal.runs import add_example
 from opdoc.render.terminal.screen import Screen
+from opdoc.render.terminal.support import add_rows
 from opdoc.render.wording import cases
 from opdoc.render.wording import ops as wording
 from opdoc.schema.cases import Profile, Record
 from opdoc.schema.examples import Example
 from opdoc.schema.ops import Arg, Attr, Op, Source
+from opdoc.schema.support import Support
 from opdoc.signature import Style, native, signatures
 
 
@@ -25,6 +27,7 @@ def op_page(
     relatives: Sequence[Relative],
     example: Example | None,
     record: Record | None,
+    support: Sequence[Support],
 ) -> Screen:
     screen = Screen()
     screen.heading("  ".join([op.name, *(f"[{badge}]" for badge in wording.badges(op))]))
@@ -51,6 +54,9 @@ def op_page(
         screen.heading("Example")
         add_example(screen, example, source, 1)
     add_edges(screen, record)
+    if support:
+        screen.heading("Where it runs")
+        add_rows(screen, support, shown=2)
     screen.heading("Details")
     for label, text in _details(op, relatives, record.profile if record else None):
         screen.wrap(f"{label}: {text}", 1, hang=2)

@@ -9,6 +9,7 @@ from opdoc.catalog import measured, releases
 from opdoc.render.wording import cases
 from opdoc.render.wording.phrases import series
 from opdoc.schema.cases import Case, Outcome
+from opdoc.schema.ops import Op
 from opdoc.schema.support import Measured, Mismatch, State, Support, SupportResults
 from opdoc.targets import registry
 from opdoc.targets.results import SCHEMA_VERSION, SupportTable
@@ -96,6 +97,10 @@ def rows_of(table: SupportTable, op: str, targets: Sequence[str] = ()) -> list[S
     """Measured rows have their words already."""
     rows = (table.row(op, target) for target in targets or table.targets)
     return [worded(row) if row.state == "untested" and not row.notes else row for row in rows]
+
+
+def page_rows(table: SupportTable, op: Op) -> list[Support]:
+    return rows_of(table, op.name) if table.covers(op) else []
 
 
 def support_results(

@@ -14,6 +14,7 @@ from opdoc.render.site.site import Files, Site
 from opdoc.schema.cases import CaseResults
 from opdoc.schema.devices import Device
 from opdoc.schema.examples import ExampleResults
+from opdoc.schema.support import SupportResults
 from opdoc.search.caching import cached_index
 
 SCHEMAS = {
@@ -21,6 +22,7 @@ SCHEMAS = {
     "op": catalog_json.OpDocument,
     "examples": ExampleResults,
     "cases": CaseResults,
+    "support": SupportResults,
 }
 
 
@@ -64,7 +66,7 @@ def _doc_index(site: Site) -> bytes:
 
 def _search_index(site: Site) -> bytes:
     verified = [name for name, results in site.subject.examples.items() if results[0].status == "verified"]
-    index = cached_index(site.catalog, site.subject.key, verified)
+    index = cached_index(site.catalog, site.subject.key, verified, site.subject.support)
     stems = {name: stem for name, stem in site.links.stems.items() if name != stem}
     # Browsers parse JSON in a string several times as fast as the same data as code.
     texts = tuple(json.dumps(msgspec.json.encode(value).decode()).encode() for value in (index, stems))

@@ -21,7 +21,7 @@ def files(site: Site) -> Files:
         yield site.links.category(category), partial(_category, site, category)
     uses: dict[str, dict[str, list[Op]]] = defaultdict(lambda: defaultdict(list))
     for op in site.public_ops:
-        for dtype, how in _dtype_uses(op, site.support[op.name]).items():
+        for dtype, how in _dtype_uses(op, site.kernel_tables[op.name]).items():
             uses[dtype][how].append(op)
     names = dtypes.ordered(site.links.dtypes)
     yield "dtypes/index.html", partial(site.page, "dtypes.html", "Dtypes", dtypes=names, uses=uses)

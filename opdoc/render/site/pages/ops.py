@@ -33,7 +33,7 @@ def files(site: Site) -> Files:
 
 
 def _op(site: Site, op: Op, families: Families, support_html: Callable[..., Markup]) -> Page:
-    entries, table = site.signatures[op.name], site.support[op.name]
+    entries, table = site.signatures[op.name], site.kernel_tables[op.name]
     shown = {row.part for row in entries[0].rows}
     relatives = families.relatives(op.name)
     examples = site.subject.examples.get(op.name, [])
@@ -57,6 +57,7 @@ def _op(site: Site, op: Op, families: Families, support_html: Callable[..., Mark
         edges=cases.edge_table(record),
         ranks=cases.input_ranks(profile),
         gradient=cases.gradient(op, profile),
+        runs=site.support.get(op.name, []),
         faults=site.faults.get(op.name, []),
         since=None if op.library else site.chronicle.since.get(op.name),
         table=table,

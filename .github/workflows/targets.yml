@@ -1,0 +1,52 @@
+name: Measure the targets
+
+on:
+  schedule:
+    - cron: "43 3 1 * *"
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  measure:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    strategy:
+      fail-fast: false
+      matrix:
+        target: [xla, tflite, tflite-flex, onnx, tfjs, openvino]
+        shard: [1, 2]
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      - run: python -m pip install .
+      - run: opdoc measure --on "$TARGET" --shard "$SHARD/2" -o "results-$TARGET-$SHARD.json"
+        env:
+          TARGET: ${{ matrix.target }}
+          SHARD: ${{ matrix.shard }}
+      - uses: actions/upload-artifact@v6
+        with:
+          name: results-${{ matrix.target }}-${{ matrix.shard }}
+          path: results-*.json
+
+  compare:
+    needs: measure
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      - run: python -m pip install --editable .
+      - uses: actions/download-artifact@v7
+        with:
+          merge-multiple: true
+      - run: python scripts/bundle_support.py results-*.json >> "$GITHUB_STEP_SUMMARY"
+      - uses: actions/upload-artifact@v6
+        with:
+          name: bundle
+          path: opdoc/targets/measured
