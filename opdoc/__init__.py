@@ -10,26 +10,48 @@ from opdoc.base.errors import OpdocError, OpError
 from opdoc.base.version import __version__
 
 if TYPE_CHECKING:
-    from opdoc.api import diff_catalogs, load_catalog, search_ops
+    from opdoc.api import (
+        check_model,
+        diff_catalogs,
+        explain_error,
+        load_catalog,
+        load_support,
+        op_history,
+        search_ops,
+    )
     from opdoc.runtime import Session
+    from opdoc.schema.answers import Attempt, Diagnosis, Event, Finding, History, Verdict
     from opdoc.schema.changes import Change, Diff
     from opdoc.schema.ops import Arg, Attr, Catalog, Kernel, Op, Source
+    from opdoc.schema.support import Support, SupportResults
 
 __all__ = [
     "Arg",
+    "Attempt",
     "Attr",
     "Catalog",
     "Change",
+    "Diagnosis",
     "Diff",
+    "Event",
+    "Finding",
+    "History",
     "Kernel",
     "Op",
     "OpError",
     "OpdocError",
     "Session",
     "Source",
+    "Support",
+    "SupportResults",
+    "Verdict",
     "__version__",
+    "check_model",
     "diff_catalogs",
+    "explain_error",
     "load_catalog",
+    "load_support",
+    "op_history",
     "search_ops",
 ]
 
@@ -37,7 +59,11 @@ if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
         """Every command imports this package, and most need none of these."""
-        for home in ("schema.ops", "schema.changes", "api", "runtime") if name in __all__ else ():
+        for home in (
+            ("schema.ops", "schema.changes", "schema.answers", "schema.support", "api", "runtime")
+            if name in __all__
+            else ()
+        ):
             if hasattr(module := importlib.import_module(f"opdoc.{home}"), name):
                 return getattr(module, name)
         raise AttributeError(f"module 'opdoc' has no attribute {name!r}")

@@ -1,16 +1,29 @@
 """The functions of the Python API. `opdoc` exports them."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from opdoc import sources
+from opdoc.base.errors import OpdocError
+from opdoc.base.progress import SILENT
+from opdoc.catalog.lookup import bundled_name
+from opdoc.diff import history
 from opdoc.diff.compare import diff
-from opdoc.render.wording import changes
+from opdoc.models import checking, destinations
+from opdoc.models.check import Scope
+from opdoc.models.explain import causes
+from opdoc.render.wording import changes, diagnoses, verdicts
+from opdoc.render.wording.support import support_results
+from opdoc.schema.answers import Diagnosis, History, Verdict
 from opdoc.schema.changes import Diff
 from opdoc.schema.ops import Catalog, Op
+from opdoc.schema.support import SupportResults
 from opdoc.search import ranking
 from opdoc.search.index import Index
 from opdoc.search.indexing import build_index
+from opdoc.sources import several
+from opdoc.targets.results import SupportTable
 
 _latest: tuple[Catalog, Index] | None = None
 
@@ -38,3 +51,47 @@ def search_ops(catalog: Catalog, query: str, *, limit: int | None = 10) -> list[
 def diff_catalogs(old: Catalog, new: Catalog, *, all_ops: bool = False) -> Diff:
     """What `opdoc diff` reports. Public ops only, unless `all_ops`."""
     return changes.diff(diff(old, new, all_ops=all_ops))
+
+
+def op_history(name: str) -> History:
+    """What `opdoc history` tells of an op of any bundled release."""
+    return changes.history(history.of_op(bundled_name(name)))
+
+
+def load_support(
+    ops: Sequence[str] = (), *, targets: Sequence[str] = (), results: Sequence[str | os.PathLike[str]] = ()
+) -> SupportResults:
+    """What `opdoc support` tells: of every op and target, unless some are named."""
+    table = SupportTable([Path(file) for file in several(results)])
+    return support_results(table, [bundled_name(name) for name in several(ops)], several(targets))
+
+
+def check_model(
+    model: str | os.PathLike[str],
+    against: str | os.PathLike[str] = sources.INSTALLED,
+    *,
+    device: str = "cpu",
+    loader: str | None = None,
+    signatures: Sequence[str] = (),
+    tags: str | None = None,
+    run: bool = False,
+    inputs: Mapping[str, object] | None = None,
+    libraries: Sequence[str | os.PathLike[str]] = (),
+    imports: Sequence[str] = (),
+) -> Verdict:
+    """What `opdoc check` finds. Only with `run` does any of the model's code run."""
+    destination = destinations.resolve(os.fspath(against), libraries, imports, SILENT)
+    scope = Scope.of(device, loader, several(signatures), tags)
+    found = checking.check(Path(model), destination, scope, _inputs(run, inputs), SILENT, SupportTable())
+    return verdicts.verdict(os.fspath(model), found, destination)
+
+
+def _inputs(run: bool, inputs: Mapping[str, object] | None) -> Mapping[str, object] | None:
+    if inputs and not run:
+        raise OpdocError("inputs are for run=True, which calls the model.")
+    return inputs or {} if run else None
+
+
+def explain_error(text: str) -> list[Diagnosis]:
+    """What `opdoc explain` finds in an error or a log."""
+    return [diagnoses.diagnosis(found) for found in causes.explain(text)]

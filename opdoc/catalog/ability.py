@@ -34,6 +34,7 @@ class Ability:
     device: str
     attrs: Mapping[str, Value]
     release: str | None
+    label: str = ""
 
     def __bool__(self) -> bool:
         return not self.obstacles
@@ -106,7 +107,7 @@ class Ability:
         if op.name in REWRITTEN and op.kernels == ():
             forms = releases.by_release(REWRITTEN[op.name])
             op = forms.get(self.release or "") or next(reversed(forms.values()))
-        return kernels.usable(op, self.device)
+        return kernels.usable(op, self.device, self.label)
 
     @property
     def _serving(self) -> Iterator[Kernel]:
@@ -129,9 +130,11 @@ class Ability:
                     yield Obstacle("unknown-dtype", {attr.name: item})
 
 
-def can_run(op: Op, device: str, attrs: Mapping[str, Value] = {}, release: str | None = None) -> Ability:
+def can_run(
+    op: Op, device: str, attrs: Mapping[str, Value] = {}, release: str | None = None, label: str = ""
+) -> Ability:
     """An attr that is not given may be anything. An unknown release is taken for a recent one."""
-    return Ability(op, device, attrs, release)
+    return Ability(op, device, attrs, release, label)
 
 
 def devices_for(op: Op, attrs: Mapping[str, Value] = {}) -> list[str]:

@@ -14,14 +14,25 @@ def squash(text: str) -> str:
     return re.sub(r"[^a-z0-9]", "", text.lower())
 
 
+def canonical(name: str) -> str:
+    """`tf.nn.relu` for `tensorflow.compat.v1.nn.relu`, and `keras.layers.Dense` for
+    `tf.keras.layers.Dense`.
+    """
+    return re.sub(
+        r"^(tf\.|tf_)keras\.", "keras.", re.sub(r"^(tensorflow|tf)(\.compat\.v[12])*\.", "tf.", name)
+    )
+
+
 def find_op(catalog: Catalog, text: str) -> Op:
     """Takes any spelling that can mean only one op: `conv_2d`, `tf.raw_ops.Conv2D`, `tf.nn.conv2d`."""
     if op := catalog.by_name.get(text):
         return op
-    bare = re.sub(r"^tf\.(compat\.v1\.)?raw_ops\.|'+$", "", text)
+    bare = canonical(text).removeprefix("tf.raw_ops.").rstrip("'")
     found = spellings(bare, list(catalog.by_name))
     if not found:
-        found = [op.name for op in catalog.ops if op.python and text in op.python.public_names]
+        found = [
+            op.name for op in catalog.ops if op.python and {text, canonical(text)} & {*op.python.public_names}
+        ]
         found = spellings(text.rpartition(".")[2], found) or found
     if len(found) == 1:
         return catalog.by_name[found[0]]
@@ -64,8 +75,8 @@ def pointer(name: str, source: Source) -> str:
 def bundled_name(text: str) -> str:
     """The op of any bundled release that the text means. It decodes a catalog only for a Python name."""
     names = list(releases.op_names())
-    if found := spellings(text.removeprefix("tf.raw_ops."), names):
+    if found := spellings(canonical(text).removeprefix("tf.raw_ops."), names):
         return found[0]
-    if text.startswith("tf."):
+    if canonical(text).startswith("tf."):
         return find_op(releases.catalog(releases.newest()), text).name
     raise OpdocError(f"No bundled release has an op {text[:80]!r}.{suggestion(text, names)}")

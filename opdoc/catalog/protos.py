@@ -1,5 +1,6 @@
 """TensorFlow's protocol buffers, decoded with `protobuf` alone."""
 
+import codecs
 import re
 from functools import cache
 from pathlib import Path
@@ -15,6 +16,8 @@ Message = Any
 
 MAX_NESTING = 100
 _BRACKETS = re.compile(r""""(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]++|\\.)*+'?|#.*|([{<])|([}>])""")
+_WEIGHTS = re.compile(r'(\btensor_content: *)"(?=[^\n]{1000})((?:[^"\\\n]++|\\.)*+)"(?!\s*+["\'])')
+_SET_ASIDE = b"set aside by opdoc: "
 
 
 class ProtoError(Exception):
@@ -22,41 +25,70 @@ class ProtoError(Exception):
 
 
 @cache
-def _pool() -> descriptor_pool.DescriptorPool:
+def _pool(lean: bool = False) -> descriptor_pool.DescriptorPool:
     pool = descriptor_pool.DescriptorPool()
     descriptors = Path(__file__).with_name("tensorflow.desc").read_bytes()
     for file in descriptor_pb2.FileDescriptorSet.FromString(descriptors).file:
+        for node in (message for message in file.message_type if lean and message.name == "NodeDef"):
+            attr = next(field for field in node.field if field.name == "attr")
+            attr.type = attr.TYPE_BYTES
+            attr.ClearField("type_name")
+            del node.nested_type[0]
         pool.Add(file)
     return pool
 
 
 @cache
-def _class(name: str) -> Any:
-    return message_factory.GetMessageClass(_pool().FindMessageTypeByName(f"tensorflow.{name}"))
+def _class(name: str, lean: bool = False) -> Any:
+    return message_factory.GetMessageClass(_pool(lean).FindMessageTypeByName(f"tensorflow.{name}"))
 
 
 def new(name: str) -> Message:
     return _class(name)()
 
 
-def from_binary(name: str, data: bytes) -> Message:
+def from_binary(name: str, data: bytes, *, lean: bool = False) -> Message:
+    """With `lean`, a node's attrs stay encoded, as `NodeDef.AttrEntry`s.
+
+    Equal ones then need decoding only once.
+    """
     try:
-        return _class(name).FromString(data)
+        return _class(name, lean).FromString(data)
     except (DecodeError, UnicodeDecodeError):
         raise ProtoError("it is cut short, damaged or another kind of file") from None
 
 
 def from_text(name: str, text: str, *, skip_unknown_fields: bool = False) -> Message:
     _check_nesting(text)
+    long_strings: list[bytes] = []
+
+    def set_aside(match: re.Match[str]) -> str:
+        """protobuf's tokeniser needs a hundred times a string's size."""
+        long_strings.append(codecs.escape_decode(match[2].encode())[0])
+        return f'{match[1]}"{_SET_ASIDE.decode()}{len(long_strings) - 1}"'
+
     try:
-        return text_format.Parse(
-            text, new(name), descriptor_pool=_pool(), allow_unknown_field=skip_unknown_fields
+        short = _WEIGHTS.sub(set_aside, text)
+        message = text_format.Parse(
+            short, new(name), descriptor_pool=_pool(), allow_unknown_field=skip_unknown_fields
         )
     except (text_format.ParseError, ValueError) as error:
-        message = " ".join(str(error).split())
-        raise ProtoError(
-            re.sub(r"^(\d+):\d+ : ('.*?': )?", r"line \1: ", message)[:200].rstrip(".")
-        ) from None
+        cause = " ".join(str(error).split())
+        raise ProtoError(re.sub(r"^(\d+):\d+ : ('.*?': )?", r"line \1: ", cause)[:200].rstrip(".")) from None
+    if long_strings:
+        _put_back(message, long_strings)
+    return message
+
+
+def _put_back(message: Message, long_strings: list[bytes]) -> None:
+    for field, value in message.ListFields():
+        if field.name == "tensor_content" and value.startswith(_SET_ASIDE):
+            message.tensor_content = long_strings[int(value[len(_SET_ASIDE) :])]
+        elif field.message_type:
+            is_map = field.message_type.GetOptions().map_entry
+            for item in [value] if hasattr(value, "ListFields") else value.values() if is_map else value:
+                if hasattr(item, "ListFields"):
+                    _put_back(item, long_strings)
 
 
 def _check_nesting(text: str) -> None:

@@ -54,11 +54,13 @@ def call(op: Op, case: Case, inputs: list[str]) -> str:
     for arg in op.inputs:
         texts = [text for owner, text in zip(owners, inputs, strict=True) if owner is arg]
         arguments[arg.name] = texts[0] if arg.arity == "one" else f"[{', '.join(texts)}]"
+    is_hidden = op.python and not op.python.raw_op  # No wrapper then fills in the defaults.
     for attr in op.attrs:
-        if attr.role != "inferred" and case.attrs.get(attr.name, attr.default) != attr.default:
-            arguments[attr.name] = _attr(attr, case.attrs[attr.name])
+        value = case.attrs.get(attr.name, attr.default)
+        if attr.role != "inferred" and (is_hidden or value != attr.default):
+            arguments[attr.name] = _attr(attr, value)
     listed = ", ".join(f"{op.python_name(name)}={text}" for name, text in arguments.items())
-    if op.python and not op.python.raw_op:
+    if is_hidden:
         return f"op_def_library.apply_op({op.name!r}, {listed})"
     return f"tf.raw_ops.{op.name}({listed})"
 

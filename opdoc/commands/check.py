@@ -4,48 +4,91 @@ from pathlib import Path
 
 import click
 
-from opdoc import sources
 from opdoc.commands import options, reporting
 from opdoc.commands.options import Strings
 from opdoc.render.terminal import console
-from opdoc.render.wording.findings import verdict_document
-from opdoc.schema.devices import Device
+from opdoc.schema.findings import LOADERS
 
 
 @click.command(
     epilog=options.examples(
-        "opdoc check saved_model/ --against 2.8",
+        "opdoc check saved_model/ --against 2.8 --loader session",
+        "opdoc check model.tar.gz --against tflite --run",
         "opdoc check frozen.pb --device gpu --format json",
         "opdoc check saved_model/ --import tensorflow_text",
     )
 )
-@click.argument("model", type=Path)
-@click.option("--against", default="installed", metavar="SOURCE", help="The TensorFlow that should run it.")
+@click.argument("models", metavar="MODEL...", type=Path, nargs=-1, required=True)
+@click.option(
+    "--against",
+    default="installed",
+    metavar="WHERE",
+    help="A SOURCE, a target such as onnx, or a file that lists ops.",
+)
+@click.option(
+    "--loader",
+    type=click.Choice(LOADERS),
+    help="session is the C++ loader of TensorFlow Serving. Default: both.",
+)
+@click.option("--signature", "signatures", multiple=True, metavar="NAME", help="Default: all of them.")
+@click.option("--tags", metavar="TAGS", help="Those of the graph, with commas. Default: serve.")
 @options.device
+@options.run_model
+@options.results
 @reporting.report_options
 @options.custom_ops
 def check(
-    model: Path,
+    models: tuple[Path, ...],
     against: str,
+    loader: str | None,
+    signatures: Strings,
+    tags: str | None,
     device: str,
+    run: bool,
+    assignments: Strings,
+    result_files: tuple[Path, ...],
     format: str,
     fail_on: str,
     summary: Path | None,
+    ignore_file: Path | None,
     libraries: Strings,
     imports: Strings,
 ) -> None:
-    """Tell whether a model will run, without loading it.
+    """Tell whether a model will run on a release or a target.
 
-    MODEL is a SavedModel, GraphDef or MetaGraph, binary or text.
+    MODEL is a SavedModel, GraphDef or MetaGraph, a Serving folder or an archive; with --run, also a Keras
+    file. Without --run, none of its code runs.
     """
-    from opdoc.models.check import check_model
-    from opdoc.models.reading import read_model
-    from opdoc.render import reports
+    from msgspec.structs import asdict, replace
 
-    kind = Device.parse(device).kind
-    read = read_model(model)
+    from opdoc.models import checking, destinations
+    from opdoc.models.check import Scope
+    from opdoc.render import reports
+    from opdoc.render.wording import ignores, verdicts
+    from opdoc.targets.results import SupportTable
+
+    scope, inputs = Scope.of(device, loader, signatures, tags), options.model_inputs(run, assignments)
+    table = SupportTable(result_files)
     with console.StderrProgress() as progress:
-        target = sources.load(against, libraries, imports, progress).catalog
-    document = verdict_document(check_model(read, target, kind), target)
-    report = reports.of_verdict(str(model), document, target.source.name, reporting.FAILING[fail_on])
-    reporting.finish(report, document, format, summary)
+        accepted = reporting.read_ignores(ignore_file, progress)
+        destination = destinations.resolve(against, libraries, imports, progress)
+        assessed = [checking.check(model, destination, scope, inputs, progress, table) for model in models]
+    worded = [
+        verdicts.verdict(str(model), found, destination)
+        for model, found in zip(models, assessed, strict=True)
+    ]
+    applied = [rule.id for rule in checking.RULES if run or rule not in checking.rule]
+    unused = accepted.unused([finding for verdict in worded for finding in verdict.findings], applied)
+    shown, documents = [], []
+    for whole, found in zip(worded, assessed, strict=True):
+        kept, ignored = accepted.sort(whole.findings)
+        verdict = replace(
+            whole, findings=tuple(kept), notes=(*whole.notes, *ignores.notes(accepted, unused, "finding"))
+        )
+        conclusion = verdicts.conclusion(kept, len(ignored), found, destination)
+        shown.append(
+            reports.of_verdict(verdict, conclusion, verdicts.where_it_runs(found), reporting.FAILING[fail_on])
+        )
+        reasons = [asdict(finding) | {"reason": reason} for finding, reason in ignored]
+        documents.append(asdict(verdict) | {"ignored": reasons, "unused_ignores": unused})
+    reporting.finish(shown, documents if models[1:] else documents[0], format, summary)

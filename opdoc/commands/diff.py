@@ -14,7 +14,7 @@ from opdoc.render.wording import changes as worded
 
 @click.command(
     epilog=options.examples(
-        "opdoc diff 2.15 2.22",
+        "opdoc diff 2.15 2.22 --used-by src/ --used-by saved_model/",
         "opdoc diff installed pypi:tf-nightly --format markdown",
         "opdoc diff old.pbtxt new.pbtxt --ignore accepted.txt --fail-on warning",
     )
@@ -23,7 +23,14 @@ from opdoc.render.wording import changes as worded
 @click.argument("new")
 @reporting.report_options
 @click.option("--all", "all_ops", is_flag=True, help="Include internal and test ops.")
-@click.option("--ignore", "ignore_file", type=Path, metavar="FILE", help="Accept the changes that it lists.")
+@click.option(
+    "--used-by",
+    "users",
+    type=Path,
+    multiple=True,
+    metavar="PATH",
+    help="Keep only what touches a model, a list of ops or Python source.",
+)
 @click.option("--behaviour", is_flag=True, help="Also replay the same cases on both sides.")
 @click.option("-v", "--verbose", is_flag=True, help="List the routine changes too.")
 @options.custom_ops
@@ -35,6 +42,7 @@ def diff(
     summary: Path | None,
     all_ops: bool,
     ignore_file: Path | None,
+    users: tuple[Path, ...],
     behaviour: bool,
     verbose: bool,
     libraries: Strings,
@@ -43,12 +51,13 @@ def diff(
     """Report what changed in the ops from one SOURCE to another."""
     from msgspec.structs import asdict
 
-    from opdoc.diff import ignore
+    from opdoc.diff.compare import RULES
     from opdoc.diff.compare import diff as compare
     from opdoc.render import reports
+    from opdoc.render.wording import ignores
 
-    entries = ignore.read_entries(ignore_file) if ignore_file else []
     with console.StderrProgress() as progress:
+        accepted = reporting.read_ignores(ignore_file, progress)
         # Custom ops go into each side that is live. With no such side, loading explains why not.
         live = [side for side in (old, new) if (libraries or imports) and sources.is_live(side)] or [old, new]
         before, after = (
@@ -61,15 +70,22 @@ def diff(
 
             measured, replayed = between(before, after, progress)
             comparison = comparison._replace(differences=comparison.differences + measured, replayed=replayed)
+        if users:
+            from opdoc.models.mentions import mentions, touching
+
+            kept = touching(
+                comparison.differences, mentions(users, (before.catalog, after.catalog), progress)
+            )
+            comparison = comparison._replace(
+                differences=kept, untouched=len(comparison.differences) - len(kept)
+            )
     result = worded.diff(comparison)
-    changes, ignored, unused = ignore.apply(entries, result.changes)
-    # Without --behaviour, a line for that rule has had no chance to match.
-    unused = [line for line in unused if behaviour or line.rule != behaviour_changed.id]
-    notes = [
-        *result.notes,
-        *(f"{ignore_file}, line {e.line}: {e.op} {e.rule} no longer matches a change." for e in unused),
-    ]
-    items = [reports.Item(change.op, change.rule, change.severity, change.message) for change in changes]
+    changes, ignored = accepted.sort(result.changes)
+    unused = accepted.unused(
+        result.changes, [rule for rule in RULES if behaviour or rule != behaviour_changed.id]
+    )
+    notes = [*result.notes, *ignores.notes(accepted, unused, "change")]
+    items = list(map(reports.of_change, changes))
     verdict = reports.counts(items)
     if ignore_file:
         verdict += f", {len(ignored):,} ignored"
@@ -79,7 +95,7 @@ def diff(
     document = asdict(result) | {
         "notes": notes,
         "changes": changes,
-        "ignored": ignored,
+        "ignored": [asdict(change) | {"reason": reason} for change, reason in ignored],
         "unused_ignores": unused,
     }
-    reporting.finish(report, document, format, summary, verbose=verbose)
+    reporting.finish([report], document, format, summary, verbose=verbose)

@@ -41,7 +41,7 @@ def explain(words: Strings, as_json: bool, libraries: Strings, imports: Strings)
         )
     diagnoses = diagnose(log, custom)
     if as_json:
-        console.write_json({"diagnoses": [worded.document(found) for found in diagnoses]})
+        console.write_json({"diagnoses": [worded.diagnosis(found) for found in diagnoses]})
     elif diagnoses:
         screen = Screen()
         for diagnosis in diagnoses:

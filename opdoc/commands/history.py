@@ -8,7 +8,7 @@ import click
 from opdoc.catalog import releases
 from opdoc.commands import options
 from opdoc.render.terminal import console
-from opdoc.render.wording.changes import history_document
+from opdoc.render.wording.changes import history as worded
 
 
 @click.command(epilog=options.examples("opdoc history MatMul", "opdoc history ops_history_v2/Conv2D.pbtxt"))
@@ -21,7 +21,7 @@ def history(subject: str, as_json: bool) -> None:
     from opdoc.render.terminal.reports import print_histories
 
     names = list(releases.op_names())
-    matches = lookup.spellings(subject.removeprefix("tf.raw_ops."), names)
+    matches = lookup.spellings(lookup.canonical(subject).removeprefix("tf.raw_ops."), names)
     is_file = os.sep in subject or ".pb" in subject or (not matches and os.path.exists(subject))
     if is_file:
         from opdoc.catalog.formats import read_revisions
@@ -30,7 +30,7 @@ def history(subject: str, as_json: bool) -> None:
     else:
         found = [histories.of_op(lookup.bundled_name(subject))]
     if as_json:
-        documents = [history_document(each) for each in found]
+        documents = [worded(each) for each in found]
         console.write_json(documents[0] if len(found) == 1 else documents)
     else:
         print_histories(found, bundled=not is_file)

@@ -7,6 +7,8 @@ from typing import Any, TypeVar
 
 import click
 
+from opdoc.base.errors import OpdocError
+
 F = TypeVar("F", bound=Callable[..., Any])
 Strings = tuple[str, ...]
 
@@ -61,6 +63,39 @@ results = click.option(
 
 def custom_ops(command: F) -> F:
     return _libraries(_imports(command))
+
+
+def run_model(command: F) -> F:
+    run = click.option(
+        "--run",
+        is_flag=True,
+        help=(
+            "Prove it: install that TensorFlow or target, and call the model there. "
+            "This runs the model's code."
+        ),
+    )
+    return run(
+        click.option(
+            "--input",
+            "assignments",
+            multiple=True,
+            metavar="NAME=VALUE",
+            help="An input for --run, or NAME=@FILE.npy.",
+        )(command)
+    )
+
+
+def model_inputs(run: bool, assignments: Strings) -> dict[str, str] | None:
+    """`None` if the model is not to be run."""
+    if assignments and not run:
+        raise OpdocError("--input is for --run, which calls the model.")
+    found = {}
+    for assignment in assignments:
+        name, equals, text = assignment.partition("=")
+        if not equals or name in found:
+            raise OpdocError(f"--input {assignment[:80]}: write NAME=VALUE, once for each input.")
+        found[name] = text
+    return found if run else None
 
 
 def complete_op(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[str]:

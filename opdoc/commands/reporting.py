@@ -1,15 +1,18 @@
 """What `diff` and `check` share: their formats, and their exit status."""
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from opdoc.base.progress import Progress
 from opdoc.commands.options import F
 from opdoc.render.terminal import console
 
 if TYPE_CHECKING:
+    from opdoc.diff.ignore import IgnoreFile
     from opdoc.render.reports import Report
     from opdoc.schema.rules import Severity
 
@@ -23,6 +26,7 @@ FAILING: "dict[str, tuple[Severity, ...]]" = {
 def report_options(command: F) -> F:
     formats = click.Choice(["text", "json", "markdown", "github", "junit"])
     for option in (
+        click.option("--ignore", "ignore_file", type=Path, metavar="FILE", help="Accept what it lists."),
         click.option(
             "--summary", type=Path, metavar="FILE", help="Also append the Markdown report to this file."
         ),
@@ -36,22 +40,33 @@ def report_options(command: F) -> F:
 
 
 def finish(
-    report: "Report", document: object, format: str, summary: Path | None, *, verbose: bool = True
+    found: "Sequence[Report]", document: object, format: str, summary: Path | None, *, verbose: bool = True
 ) -> None:
     from opdoc.render import reports
-    from opdoc.render.terminal.reports import print_report
+    from opdoc.render.terminal.reports import print_reports
 
     if summary:
         with summary.open("ab") as file:
-            file.write(reports.markdown(report).encode())
+            file.write(reports.markdown(found).encode())
     try:
         if format == "json":
             console.write_json(document)
         elif format == "text":
-            print_report(report, verbose=verbose)
+            print_reports(found, verbose=verbose)
         else:
-            console.write_bytes(reports.FORMATS[format](report).encode())
+            console.write_bytes(reports.FORMATS[format](found).encode())
         sys.stdout.flush()
     except BrokenPipeError:  # `| head` must not turn a break into a pass.
         console.discard_output()
-    sys.exit(1 if report.fails else 0)
+    sys.exit(1 if any(report.fails for report in found) else 0)
+
+
+def read_ignores(path: Path | None, progress: Progress) -> "IgnoreFile":
+    """One file may serve both commands, so it may name the rules of either."""
+    from opdoc.diff import ignore
+
+    if path is None:
+        return ignore.IgnoreFile("", [], [])
+    from opdoc.commands.rules import RULES
+
+    return ignore.read(path, [rule.id for command in ("diff", "check") for rule in RULES[command]], progress)

@@ -6,7 +6,7 @@ import click
 
 from opdoc.commands import options
 from opdoc.diff import compare
-from opdoc.models import problems
+from opdoc.models import checking
 from opdoc.models.explain import causes
 from opdoc.render import reports
 from opdoc.render.terminal import console
@@ -14,7 +14,7 @@ from opdoc.schema.rules import Rule
 
 RULES: dict[str, list[Rule[Any]]] = {
     "diff": list(compare.RULES.values()),
-    "check": problems.rule,
+    "check": checking.RULES,
     "explain": causes.cause,
 }
 

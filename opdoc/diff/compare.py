@@ -67,13 +67,15 @@ class Builds(NamedTuple):
 class Comparison(NamedTuple):
     """`unknown` has the layers that were left out, each with the sources that do not know it.
 
-    `replayed` is the number of cases that ran on both sides, if behaviour was compared.
+    `replayed` is the number of cases that ran on both sides, if behaviour was compared. `untouched` is the
+    number of differences that were dropped, if only those that touch a user's work were kept.
     """
 
     builds: Builds
     unknown: dict[Layer, list[Source]]
     differences: list[Difference]
     replayed: int | None = None
+    untouched: int | None = None
 
 
 def compare(old: Op | None, new: Op | None, builds: Builds) -> Iterator[Difference]:

@@ -23,7 +23,7 @@ class Working(NamedTuple):
     releases: tuple[str, ...]
 
 
-class History(NamedTuple):
+class Life(NamedTuple):
     """`changes` has each difference with the release that brought it."""
 
     op: str
@@ -41,9 +41,9 @@ def changes_of(name: str) -> Iterator[tuple[str, Difference]]:
         yield from (each for each in measured if each[0] == after)
 
 
-def of_op(name: str) -> History:
+def of_op(name: str) -> Life:
     ops = releases.by_release(name)
-    return History(name, tuple(ops), list(changes_of(name)), list(_works(ops)))
+    return Life(name, tuple(ops), list(changes_of(name)), list(_works(ops)))
 
 
 def _works(ops: Mapping[str, Op]) -> Iterator[Working]:
@@ -65,7 +65,7 @@ def _works(ops: Mapping[str, Op]) -> Iterator[Working]:
             yield Working(name, None, tuple(takes_any[name]))
 
 
-def of_revisions(catalog: Catalog) -> list[History]:
+def of_revisions(catalog: Catalog) -> list[Life]:
     """Each op of a history file, with its definitions numbered from 1."""
     revisions = defaultdict(list)
     for op in catalog.ops:
@@ -76,5 +76,5 @@ def of_revisions(catalog: Catalog) -> list[History]:
         labels = tuple(f"revision {number}" for number in range(1, len(ops) + 1))
         steps = zip(labels[1:], pairwise(ops), strict=True)
         changes = [(label, found) for label, (old, new) in steps for found in compare(old, new, builds)]
-        histories.append(History(name, labels, changes, []))
+        histories.append(Life(name, labels, changes, []))
     return histories

@@ -1,21 +1,32 @@
-"""The ignore file: one accepted change a line, as `OP RULE reason`."""
+"""The ignore file: one accepted change or finding a line, as `OP RULE reason`."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple, Protocol, TypeVar
 
 from msgspec import Struct
-from msgspec.structs import asdict
 
 from opdoc.base.errors import OpdocError
 from opdoc.base.files import MEGABYTE, decode_text, is_binary, read_file
-from opdoc.diff.compare import RULES
-from opdoc.schema.changes import Change
+from opdoc.base.progress import Progress
+from opdoc.catalog import releases
 
 _MAX_BYTES = 16 * MEGABYTE
+_TITLE_LINES = 3
+_LIKE_A_RULE = re.compile(r"[a-z][-_][a-z]|\*|^\S+\s+(op|attr|kernel)")
 _LINE = re.compile(r"([^\s,;]+)[\s,;]+([^\s,;:#]+)[\s,;:#]*(.*)")
+
+
+class Matched(Protocol):
+    """A change or a finding."""
+
+    @property
+    def op(self) -> str: ...
+
+    @property
+    def rule(self) -> str: ...
 
 
 class IgnoreLine(Struct, frozen=True):
@@ -26,53 +37,66 @@ class IgnoreLine(Struct, frozen=True):
     reason: str
     line: int
 
-
-class Accepted(Change, frozen=True, kw_only=True):
-    reason: str
-
-
-class Sorted(NamedTuple):
-    changes: list[Change]
-    ignored: list[Accepted]
-    unused: list[IgnoreLine]
+    def matches(self, found: Matched) -> bool:
+        return fnmatchcase(found.op, self.op) and fnmatchcase(found.rule, self.rule)
 
 
-def read_entries(path: Path) -> list[IgnoreLine]:
+M = TypeVar("M", bound=Matched)
+
+
+class IgnoreFile(NamedTuple):
+    """`doubts` has the lines that accept nothing, each with what is wrong with it."""
+
+    name: str
+    entries: list[IgnoreLine]
+    doubts: list[tuple[int, Literal["negated", "mistyped"]]]
+
+    def sort(self, found: Sequence[M]) -> tuple[list[M], list[tuple[M, str]]]:
+        """Those that stay, and those that are accepted, with the reason."""
+        reasons = [
+            next((entry.reason for entry in self.entries if entry.matches(each)), None) for each in found
+        ]
+        pairs = list(zip(found, reasons, strict=True))
+        return [each for each, reason in pairs if not reason], [
+            (each, reason) for each, reason in pairs if reason
+        ]
+
+    def unused(self, found: Sequence[Matched], rules: Collection[str]) -> list[IgnoreLine]:
+        """Of the lines for the rules that were applied."""
+        own = (entry for entry in self.entries if any(fnmatchcase(rule, entry.rule) for rule in rules))
+        return [entry for entry in own if not any(map(entry.matches, found))]
+
+
+def read(path: Path, rules: Collection[str], progress: Progress) -> IgnoreFile:
     text = decode_text(read_file(path, _MAX_BYTES, may_be_empty=True))
     if is_binary(text):
         raise OpdocError(f"{path} is not an ignore file: it is not text.")
     lines = [(number, line.strip()) for number, line in enumerate(text.split("\n"), 1)]
     lines = [(number, line) for number, line in lines if line and not line.startswith("#")]
-    # A title has nothing like a rule's id in it.
-    while (
-        len(lines) > 1
-        and lines[0][0] <= 3
-        and not re.search(r"[a-z][-_][a-z]|\*|^\S+\s+(op|attr|kernel)", lines[0][1])
-    ):
-        del lines[0]
-    return [_entry(path, number, line) for number, line in lines]
+    found = IgnoreFile(str(path), [], [])
+    while len(lines) > 1 and lines[0][0] <= _TITLE_LINES and not _LIKE_A_RULE.search(lines[0][1]):
+        number, line = lines.pop(0)
+        if (first := re.split(r"[\s,;]", line)[0]).startswith("!"):
+            found.doubts.append((number, "negated"))
+        elif first in releases.op_names():
+            found.doubts.append((number, "mistyped"))
+        else:
+            progress.note(f"{path}, line {number}: {line[:60]!r} names no rule, so it is taken for a title.")
+    for number, line in lines:
+        if line.startswith("!"):
+            found.doubts.append((number, "negated"))
+        else:
+            found.entries.append(_entry(path, number, line, rules))
+    return found
 
 
-def _entry(path: Path, number: int, line: str) -> IgnoreLine:
+def _entry(path: Path, number: int, line: str, rules: Collection[str]) -> IgnoreLine:
     match = _LINE.fullmatch(line)
     if not match or not match[3]:
         raise OpdocError(
             f"{path}, line {number}: write an op, a rule and a reason, as in `Tan attr-narrowed not used`."
         )
     op, rule, reason = match.groups()
-    if not any(fnmatchcase(known, rule) for known in RULES):
+    if not any(fnmatchcase(known, rule) for known in rules):
         raise OpdocError(f"{path}, line {number}: there is no rule {rule[:60]!r}. `opdoc rules` lists them.")
     return IgnoreLine(op, rule, reason, number)
-
-
-def apply(entries: Sequence[IgnoreLine], changes: Sequence[Change]) -> Sorted:
-    result, used = Sorted([], [], []), set()
-    for change in changes:
-        matching = [e for e in entries if fnmatchcase(change.op, e.op) and fnmatchcase(change.rule, e.rule)]
-        used.update(matching)
-        if matching:
-            result.ignored.append(Accepted(**asdict(change), reason=matching[0].reason))
-        else:
-            result.changes.append(change)
-    result.unused.extend(entry for entry in entries if entry not in used)
-    return result

@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,7 +19,7 @@ _TEXT_FIELDS = {
     "MetaGraphDef": "meta_info_def|graph_def|saver_def|collection_def|signature_def",
     "GraphDef": "node|library|versions?",
 }
-_EXPORT = "Export it with model.export(DIR), or tf.saved_model.save, and pass that folder"
+_EXPORT = "Export it with model.export(DIR) and pass that folder, or let `opdoc check --run` export it"
 _ORIGINAL = "Pass the SavedModel that it was converted from"
 _CHECKPOINT = "a checkpoint, which holds weights but no graph. Pass the .meta file beside it, or a SavedModel"
 _OTHER_FORMATS = (
@@ -37,32 +38,66 @@ _OTHER_ENDINGS = (
     (r"\.tflite", f"a TensorFlow Lite (.tflite) model, which has operators of its own. {_ORIGINAL}"),
     (r"\.onnx", f"an ONNX model, which has operators of its own. {_ORIGINAL}"),
     (r"\.(ckpt(-\d+)?|index|data-\d+-of-\d+)", _CHECKPOINT),
-    (r"\.(zip|tar|gz|tgz)", "an archive. Unpack it, and pass the SavedModel's folder"),
+    (r"\.(zip|tar|gz|tgz)", "an archive that is damaged, or holds no SavedModel"),
 )
 _CHECKPOINT_INDEX_END = b"\x57\xfb\x80\x8b\x24\x75\x47\xdb"
 _ONNX_START = re.compile(rb"\x08[\x02-\x20][\x12\x1a\x22\x28\x32\x3a\x42]")
 
 
 class Graph(NamedTuple):
-    """`entry_points` are the functions that a program can call, besides those that the graph does."""
+    """`meta` is the MetaGraph around it, or an empty one."""
 
     graph_def: Message
-    tags: tuple[str, ...] = ()
-    entry_points: tuple[str, ...] = ()
+    meta: Message
+
+    @property
+    def tags(self) -> tuple[str, ...]:
+        return tuple(self.meta.meta_info_def.tags)
+
+    @property
+    def signatures(self) -> dict[str, Message]:
+        """Those that a program calls. The others only name what the loader runs."""
+        found = self.meta.signature_def
+        return {name: found[name] for name in sorted(found) if not name.startswith("__saved_model_")}
+
+    @property
+    def has_objects(self) -> bool:
+        """Whether TensorFlow 2 saved it, so that Python's loader builds it from its functions alone."""
+        return bool(self.meta.object_graph_def.nodes)
 
 
 class Model(NamedTuple):
+    """`message` is the whole proto, which was read from `file`."""
+
     kind: str
     graphs: list[Graph]
+    file: Path
+    message: Message
+
+    def chosen(self, tags: Sequence[str] | None, device: str) -> Graph:
+        """The graph with these tags. Without any: the only one, or the one for serving on the device."""
+        wanted = [set(tags)] if tags else [{"serve", device.lower()}, {"serve"}]
+        found = [graph for each in wanted for graph in self.graphs if set(graph.tags) == each]
+        if not tags:
+            found += self.graphs if len(self.graphs) == 1 else [g for g in self.graphs if "serve" in g.tags]
+        if not (found or tags):
+            found = self.graphs  # The first graph is the one that was exported first.
+        if not found:
+            having = "; ".join(",".join(graph.tags) for graph in self.graphs if graph.tags) or "no tags"
+            raise OpdocError(
+                f"{self.file} has no graph with the tags {','.join(tags or ())}. It has {having}."
+            )
+        return found[0]
 
 
-def read_model(path: Path) -> Model:
+def read_model(path: Path, *, lean: bool = True) -> Model:
+    """`lean` is as for `protos.from_binary`."""
     file = _model_file(path)
     data = read_file(file, MAX_BYTES)
     _refuse(file, next((what for start, what in _OTHER_FORMATS if re.match(start, data, re.DOTALL)), None))
     for message in _KINDS:
         with contextlib.suppress(ProtoError):
-            return _model(message, protos.from_binary(message, data))
+            return _model(message, protos.from_binary(message, data, lean=lean), file)
     _refuse(file, _by_ending(file) or _by_content(data))
     text = decode_text(data)
     del data
@@ -73,7 +108,8 @@ def read_model(path: Path) -> Model:
     for message, fields in _TEXT_FIELDS.items():
         if first and re.fullmatch(fields, first[1]):
             try:
-                return _model(message, protos.from_text(message, text))
+                proto = protos.from_text(message, text)
+                return _model(message, protos.from_binary(message, protos.to_binary(proto), lean=lean), file)
             except ProtoError as error:
                 raise _not_a_model(file, str(error)) from None
     raise _not_a_model(
@@ -89,7 +125,12 @@ def _model_file(path: Path) -> Path:
     for name in ("saved_model.pb", "saved_model.pbtxt"):
         if (path / name).exists():
             return path / name
-    if inner := sorted(path.glob("*/saved_model.pb*")):
+    inner = [file for file in sorted(path.glob("*/saved_model.pb*")) if file.suffix in (".pb", ".pbtxt")]
+    if versions := [
+        file for file in inner if file.parent.name.isdecimal()
+    ]:  # As TensorFlow Serving keeps them.
+        return _model_file(max(versions, key=lambda file: int(file.parent.name)).parent)
+    if inner:
         raise OpdocError(f"{path} is not a SavedModel, but holds one: pass {inner[-1].parent}.")
     if (path / "checkpoint").exists() or any(path.glob("*.index")):
         _refuse(path, _CHECKPOINT)
@@ -117,16 +158,12 @@ def _not_a_model(file: Path, cause: str) -> OpdocError:
     return OpdocError(f"{file} is not a SavedModel, MetaGraph or GraphDef: {cause}.")
 
 
-def _model(message: str, proto: Message) -> Model:
+def _model(message: str, proto: Message, file: Path) -> Model:
     if message == "GraphDef":
-        graphs = [Graph(proto)]
+        graphs = [Graph(proto, protos.new("MetaGraphDef"))]
     else:
         graphs = [
-            Graph(
-                meta.graph_def,
-                tuple(meta.meta_info_def.tags),
-                tuple(meta.object_graph_def.concrete_functions),
-            )
+            Graph(meta.graph_def, meta)
             for meta in (proto.meta_graphs if message == "SavedModel" else [proto])
         ]
     # Many byte strings parse as any message, so look for what only a graph has.
@@ -137,4 +174,4 @@ def _model(message: str, proto: Message) -> Model:
         named += [(function.signature.name,) * 2 for function in graph.graph_def.library.function[:50]]
         if not all(name and op and op.isprintable() for name, op in named):
             raise ProtoError("a node has no name or no op")
-    return Model(_KINDS[message], graphs)
+    return Model(_KINDS[message], graphs, file, proto)

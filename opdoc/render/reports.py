@@ -8,11 +8,14 @@ from xml.etree import ElementTree
 
 from opdoc.catalog import releases
 from opdoc.render.escapes import one_line
-from opdoc.render.wording.phrases import count, some
+from opdoc.render.wording.phrases import count, sentences, series, some
+from opdoc.schema.answers import Finding, Verdict
+from opdoc.schema.changes import Change
 from opdoc.schema.rules import SEVERITIES, Rule, Severity
 
 # GitHub refuses a comment of over 65,536 characters.
 _MARKDOWN_BYTES = 60_000
+_ANNOTATIONS = 10
 HEADINGS: dict[Severity, str] = {"breaking": "Breaking", "warning": "Warnings", "info": "Routine"}
 
 
@@ -22,20 +25,32 @@ class Item(NamedTuple):
     severity: Severity
     message: str
     details: tuple[str, ...] = ()
+    group: str = ""
 
     @property
     def text(self) -> str:
-        return " ".join([self.message, *self.details])
+        return sentences(self.message, self.group and f"{self.group}.", *self.details)
 
 
 class Report(NamedTuple):
-    """`failing` are the severities that make the command fail."""
+    """`failing` are the severities that make the command fail.
+
+    It ends with the `table` under its `caption`.
+    """
 
     title: str
     items: Sequence[Item]
     notes: Sequence[str]
     verdict: str
     failing: Sequence[Severity]
+    caption: str = ""
+    table: Sequence[tuple[str, str]] = ()
+
+    @property
+    def summary(self) -> str:
+        return sentences(
+            self.verdict, *self.notes, self.caption, *(f"{name}: {text}." for name, text in self.table)
+        )
 
     @property
     def fails(self) -> bool:
@@ -51,24 +66,36 @@ def counts(items: Sequence[Item]) -> str:
     return f"{found['breaking']:,} breaking, {warnings}, {found['info']:,} info"
 
 
-def of_verdict(model: str, verdict: dict[str, Any], against: str, failing: Sequence[Severity]) -> Report:
-    items = []
-    for found in verdict["findings"]:
-        where = (f"At {some(found['nodes'], 3)}",) if found["nodes"] else ()
-        items.append(Item(found["op"], found["rule"], found["severity"], found["message"], where))
-    breaks = sum(item.severity == "breaking" for item in items)
-    answer = f"{'It will not run on' if breaks else 'Nothing stands against running it on'} {against}"
-    if items:
-        answer += f" ({breaks:,} breaking, {count(len(items) - breaks, 'warning')})"
-    size = f"{count(sum(verdict['ops'].values()), 'node')} of {count(len(verdict['ops']), 'op')}"
-    title = f"{model} ({verdict['kind']}, {size}) against {against} on {verdict['device']}"
-    compatible = releases.spans(verdict["compatible_releases"]) or "none"
+def of_change(change: Change) -> Item:
+    details = (f"Used by {some(change.used_by, 3)}.",) if change.used_by else ()
+    return Item(change.op, change.rule, change.severity, change.message, details)
+
+
+def of_finding(found: Finding) -> Item:
+    where = (
+        f"In the {'layers' if found.layers[1:] else 'layer'} {some(found.layers, 5)}"
+        if found.layers
+        else f"At {some(found.nodes, 3)}"
+    )
+    details = [f"{where}."] if found.nodes else []
+    if found.remedy:
+        details.append(f"Fix: {found.remedy}")
+    group = (
+        f"{'Signatures' if found.signatures[1:] else 'Signature'} {some(found.signatures, 5)}"
+        if found.signatures
+        else ""
+    )
+    return Item(found.op, found.rule, found.severity, found.message, tuple(details), group)
+
+
+def of_verdict(
+    verdict: Verdict, conclusion: str, table: Sequence[tuple[str, str]], failing: Sequence[Severity]
+) -> Report:
+    size = f"{count(sum(verdict.ops.values()), 'node')} of {count(len(verdict.ops), 'op')}"
+    title = f"{verdict.model} ({verdict.kind}, {size}) against {verdict.against.name} on {verdict.device}"
+    caption = f"Compatible bundled releases: {releases.spans(verdict.compatible_releases) or 'none'}."
     return Report(
-        title,
-        items,
-        [*verdict["notes"], f"Compatible bundled releases: {compatible}."],
-        f"{answer}.",
-        failing,
+        title, list(map(of_finding, verdict.findings)), verdict.notes, conclusion, failing, caption, table
     )
 
 
@@ -79,11 +106,17 @@ def _escaped(text: str) -> str:
     return re.sub(r"@|(?<!&)#|:(?=//)|(?<=www)\.", lambda match: f"{match[0]}&#8203;", text)
 
 
-def markdown(report: Report) -> str:
+def markdown(reports: Sequence[Report]) -> str:
+    return "\n".join(_markdown(report, _MARKDOWN_BYTES // len(reports)) for report in reports)
+
+
+def _markdown(report: Report, room: int) -> str:
     lines = [f"## {_escaped(report.title)}", "", f"**{_escaped(report.verdict)}**"]
     notes = [f"- {_escaped(note)}" for note in report.notes[:20]]
     lines += ["", *notes] if notes else []
-    room = _MARKDOWN_BYTES - len("\n".join(lines).encode())
+    table = ["", _escaped(report.caption), "", "| Where | Outlook |", "| --- | --- |"] if report.table else []
+    table += [f"| {_escaped(name)} | {_escaped(text)} |" for name, text in report.table]
+    room -= len("\n".join(lines + table).encode())
     for severity in SEVERITIES:
         if not (items := report.of(severity)):
             continue
@@ -99,42 +132,65 @@ def markdown(report: Report) -> str:
             lines.append(row)
         if severity == "info":
             lines += ["", "</details>"]
-    return "\n".join(lines) + "\n"
+    return "\n".join(lines + table) + "\n"
 
 
-def github(report: Report) -> str:
+def github(reports: Sequence[Report]) -> str:
     def command(level: str, title: str, message: str) -> str:
         title, message = (one_line(text).replace("%", "%25") for text in (title, message))
         return f"::{level} title={title.replace(':', '%3A').replace(',', '%2C')}::{message}\n"
 
-    levels = {"breaking": "error", "warning": "warning"}
-    lines = [
-        command(levels[i.severity], f"{i.op} ({i.rule})", i.text)
-        for i in report.items
-        if i.severity in levels
-    ]
-    return "".join([*lines, command("notice", report.title, " ".join([report.verdict, *report.notes]))])
+    lines, hidden = [], []
+    levels: dict[Severity, str] = {"breaking": "error", "warning": "warning"}
+    for severity, level in levels.items():
+        items = [item for report in reports for item in report.of(severity)]
+        lines += [command(level, f"{item.op} ({item.rule})".strip(), item.text) for item in items]
+        if len(items) > _ANNOTATIONS:
+            hidden.append(count(len(items) - _ANNOTATIONS, f"more {level}"))
+    if hidden:
+        lines.append(
+            command(
+                "notice",
+                "More than GitHub shows",
+                f"GitHub shows {_ANNOTATIONS} of each. The log and the summary have {series(hidden)}.",
+            )
+        )
+    return "".join(lines + [command("notice", report.title, report.summary) for report in reports])
 
 
-def junit(report: Report) -> str:
-    failures = sum(item.severity in report.failing for item in report.items)
-    totals = {"tests": str(len(report.items) or 1), "failures": str(failures), "errors": "0"}
+def junit(reports: Sequence[Report]) -> str:
+    suites = list(map(_suite, reports))
+    totals = {
+        key: str(sum(int(suite.attrib[key]) for suite in suites))
+        for key in ("tests", "failures", "errors", "time")
+    }
     root = ElementTree.Element("testsuites", totals)
-    suite = ElementTree.SubElement(root, "testsuite", totals, name=one_line(report.title))
+    root.extend(suites)
+    ElementTree.indent(root)
+    return '<?xml version="1.0" encoding="UTF-8"?>\n' + ElementTree.tostring(root, encoding="unicode") + "\n"
+
+
+def _suite(report: Report) -> ElementTree.Element:
+    """Readers want a time. It is always 0, so that equal results give equal files."""
+    failures = sum(item.severity in report.failing for item in report.items)
+    totals = {"tests": str(len(report.items) or 1), "failures": str(failures), "errors": "0", "time": "0"}
+    suite = ElementTree.Element("testsuite", totals, name=one_line(report.title))
     seen: Counter[tuple[str, str]] = Counter()
     for item in report.items:
         seen[item.op, item.rule] += 1
         name = f"{item.rule} ({seen[item.op, item.rule]})" if seen[item.op, item.rule] > 1 else item.rule
-        case = ElementTree.SubElement(suite, "testcase", classname=one_line(item.op), name=name)
+        case = ElementTree.SubElement(
+            suite, "testcase", classname=one_line(item.op) or "model", name=name, time="0"
+        )
+        text = one_line(item.text)
         if item.severity in report.failing:
-            ElementTree.SubElement(case, "failure", type=item.severity, message=one_line(item.text))
+            ElementTree.SubElement(case, "failure", type=item.severity, message=text).text = text
         else:
-            ElementTree.SubElement(case, "system-out").text = one_line(item.text)
+            ElementTree.SubElement(case, "system-out").text = text
     if not report.items:
-        ElementTree.SubElement(suite, "testcase", classname="opdoc", name="nothing to report")
-    ElementTree.SubElement(suite, "system-out").text = one_line(" ".join([report.verdict, *report.notes]))
-    ElementTree.indent(root)
-    return '<?xml version="1.0" encoding="UTF-8"?>\n' + ElementTree.tostring(root, encoding="unicode") + "\n"
+        ElementTree.SubElement(suite, "testcase", classname="opdoc", name="nothing to report", time="0")
+    ElementTree.SubElement(suite, "system-out").text = one_line(report.summary)
+    return suite
 
 
 def rule_table(rules: Sequence[Rule[Any]]) -> str:

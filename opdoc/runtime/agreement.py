@@ -27,7 +27,12 @@ def tolerance_for(*names: str, least: float = TOLERANCE) -> float:
     return max([least, *(_COARSE.get(name, 0) for name in names)])
 
 
-def close(wanted: Any, got: Any, tolerance: float = TOLERANCE, free: Freedom | None = None) -> bool:
+def close(
+    wanted: Any, got: Any, tolerance: float = TOLERANCE, free: Freedom | None = None, *, overall: bool = False
+) -> bool:
+    """With `overall`, a small value may be off by a share of the largest, as in the output of a deep
+    model.
+    """
     if free in ("random", "scratch"):
         return True
     if got is None or wanted is None:
@@ -47,7 +52,7 @@ def close(wanted: Any, got: Any, tolerance: float = TOLERANCE, free: Freedom | N
     with np.errstate(all="ignore"):
         wanted, got = wanted.astype(wide), got.astype(wide)
         # In a coarse dtype, a small result of large terms is off by a share of those terms.
-        scale = abs(wanted[np.isfinite(wanted)]).max(initial=1) if tolerance > TOLERANCE else 1
+        scale = abs(wanted[np.isfinite(wanted)]).max(initial=1) if overall or tolerance > TOLERANCE else 1
         return bool(np.allclose(got, wanted, rtol=tolerance, atol=tolerance * scale / 10, equal_nan=True))
 
 

@@ -37,10 +37,14 @@ class Difference(NamedTuple):
     severity: Severity
     layer: Layer
     fact: Fact
+    used_by: tuple[str, ...] = ()
 
 
 class Change(Struct, frozen=True):
-    """`devices` are all those on which the same happened, and `device` is the first of them."""
+    """`devices` are all those on which the same happened, and `device` is the first of them.
+
+    `used_by` has the nodes, or files and lines, that it touches, if any were given.
+    """
 
     op: str
     rule: str
@@ -52,6 +56,7 @@ class Change(Struct, frozen=True):
     device: str | None = None
     devices: tuple[str, ...] = ()
     evidence: Evidence | None = None
+    used_by: tuple[str, ...] = ()
 
 
 class Diff(Struct, frozen=True):

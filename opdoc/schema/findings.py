@@ -2,57 +2,111 @@
 
 from typing import Literal, NamedTuple
 
-from opdoc.schema.ops import Source, Value
+from opdoc.schema.ops import Value
 from opdoc.schema.rules import Severity
+from opdoc.schema.support import State, Support
 
 Settings = tuple[tuple[str, Value], ...]
-Caveat = Literal["no-kernels", "no-gpu-build", "custom-ops", "other-graphs", "no-versions"]
-How = Literal[
-    "", "wrong-type", "below-minimum", "unknown-dtype", "refused", "ignored", "mistyped",
-    "falls-back", "pinned", "only-when-loaded",
-]  # fmt: skip
+# Python's `tf.saved_model.load`, and the C++ loader of TensorFlow Serving and the C, Java and Go APIs.
+Loader = Literal["python", "session"]
+LOADERS: tuple[Loader, ...] = ("python", "session")
+Caveat = Literal[
+    "no-kernels",
+    "no-gpu-build",
+    "custom-ops",
+    "other-graphs",
+    "no-versions",
+    "refuted",
+    "random",
+    "no-reference",
+]
+RunOutcome = Literal["ok", "needs-flex", "convert-fails", "load-fails", "run-fails", "wrong"]
 
 
 class Problem(NamedTuple):
-    """One cause.
+    """One cause. `how` tells a rule's ways apart, and `settings` are the values of attrs that are to blame.
 
-    `how` tells a rule's ways apart, and `settings` are the values of attrs that are to blame.
+    `loaders` are those that it concerns.
     """
 
     rule: str = ""
     severity: Severity | None = None
-    how: How = ""
+    how: str = ""
     attr: str | None = None
     value: Value | None = None
     settings: Settings = ()
     device: str | None = None
     at_default: bool = False
+    loaders: tuple[Loader, ...] = ()
 
 
-class Finding(NamedTuple):
-    """`releases` are those in which these nodes run, and for a warning, run without that warning."""
+class Outlook(NamedTuple):
+    """What is likely on a target, and the ops that decide it."""
+
+    state: State
+    ops: tuple[str, ...]
+
+
+class Gap(NamedTuple):
+    """An output that differs: by at most `size`, where TensorFlow's is at most `scale`.
+
+    Without a size, in shape or text.
+    """
+
+    output: str
+    size: float | None
+    scale: float | None
+    shapes: tuple[tuple[int, ...], tuple[int, ...]]
+    call: int
+
+
+class Run(NamedTuple):
+    """One real attempt. `ops` are those that the converter blamed, or the suspects for a wrong answer."""
+
+    signature: str | None
+    loader: Loader | None
+    outcome: RunOutcome
+    cause: str = ""
+    ops: tuple[str, ...] = ()
+    gaps: tuple[Gap, ...] = ()
+
+
+class Occurrence(NamedTuple):
+    """A problem with its nodes. `releases` are those in which they run, and for a warning, run without it.
+
+    On a target, `row` is the op's measurement. `run` is the attempt that showed it.
+    """
 
     op: str
     problem: Problem
-    nodes: tuple[str, ...]
-    releases: tuple[str, ...]
+    nodes: tuple[str, ...] = ()
+    signatures: tuple[str, ...] = ()
+    layers: tuple[str, ...] = ()
+    releases: tuple[str, ...] = ()
+    row: Support | None = None
+    run: Run | None = None
 
     @property
     def severity(self) -> Severity:
         return self.problem.severity or "breaking"
 
 
-class Verdict(NamedTuple):
+class Assessment(NamedTuple):
+    """`releases` has, for each loader that was asked about, those that take the model."""
+
     kind: str
-    against: Source
+    tags: tuple[str, ...]
+    signatures: tuple[str, ...]
     device: str
-    findings: list[Finding]
-    compatible_releases: tuple[str, ...]
+    found: list[Occurrence]
+    releases: dict[Loader, tuple[str, ...]]
+    outlooks: dict[str, Outlook]
     ops: dict[str, int]
     caveats: list[Caveat]
+    runs: tuple[Run, ...] = ()
 
 
-class Diagnosis(NamedTuple):
+class Explanation(NamedTuple):
     """`releases` are those in which the failing thing works, and `allowed` those whose definition allows it.
 
     `op` is `None` if the text does not name it.

@@ -16,11 +16,14 @@ Box = tuple[frozenset[str], ...]
 _INDEX_DTYPES = frozenset(dtypes.INTEGERS)
 
 
-def usable(op: Op, device: str) -> list[Kernel]:
-    """The kernels that can serve a node on the device unless it asks for a label."""
+def usable(op: Op, device: str, label: str = "") -> list[Kernel]:
+    """The kernels that can serve a node on the device.
+
+    One with a label serves only a node that asks for that.
+    """
     # `DEFAULT` kernels serve any device that runs ops one by one. XLA's compiler needs its own.
     devices = (device,) if device in COMPILED else (device, DeviceType.DEFAULT)
-    return [kernel for kernel in op.kernels or () if kernel.device in devices and not kernel.label]
+    return [kernel for kernel in op.kernels or () if kernel.device in devices and kernel.label == label]
 
 
 def serves(kernel: Kernel, attrs: Mapping[str, Value]) -> bool:
@@ -128,6 +131,14 @@ def data_args(op: Op) -> tuple[Arg, ...]:
         *(allowed(a) for a in op.attrs if any(g.type_attr == a.name for g in generic))
     )
     return generic + tuple(arg for arg in fixed if arg.dtype not in possible) if generic else op.args
+
+
+def main_attr(op: Op) -> str | None:
+    """The attr that is the dtype of the op's data."""
+    data = [op.attr(arg.type_attr) for arg in data_args(op)]
+    attrs = [attr for attr in data if attr and not attr.is_list]
+    best = min(attrs, key=lambda attr: ("float32" not in allowed(attr), attr.name != "T"), default=None)
+    return best.name if best else None
 
 
 def allowed_dtypes(op: Op) -> frozenset[str]:

@@ -72,3 +72,7 @@ class SupportResults(Struct, frozen=True):
     schema_version: int
     targets: tuple[Measured, ...]
     support: tuple[Support, ...]
+
+
+def setting_key(name: str, value: object) -> str:
+    return f"{name}={str(value).lower() if isinstance(value, bool) else value}"

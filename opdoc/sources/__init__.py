@@ -7,7 +7,7 @@ import shutil
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar, cast
 
 from opdoc.base import cache
 from opdoc.base.errors import OpdocError
@@ -17,6 +17,7 @@ from opdoc.catalog import releases
 from opdoc.schema.ops import Catalog
 from opdoc.sources.live import Installation, interpreter_in, is_program
 
+T = TypeVar("T")
 INSTALLED = "installed"
 _RELEASE = re.compile(r"v?(\d{1,3}\.\d{1,3})(\.\d{1,3})?")
 
@@ -42,13 +43,18 @@ class Loaded(NamedTuple):
         return self.installation
 
 
+def several(given: Sequence[T]) -> Sequence[T]:
+    """One name or path, where a list of them is expected, is not a list of its letters."""
+    return [cast(T, given)] if isinstance(given, str | os.PathLike) else given
+
+
 def load(
     source: str | os.PathLike[str] = INSTALLED,
     libraries: Sequence[str | os.PathLike[str]] = (),
     imports: Sequence[str] = (),
     progress: Progress = SILENT,
 ) -> Loaded:
-    source = os.fspath(source)
+    source, libraries, imports = os.fspath(source), several(libraries), several(imports)
     if python := _interpreter(source, progress):
         for library in libraries:
             if not os.path.isfile(library):
@@ -92,6 +98,11 @@ def custom_only(catalog: Catalog) -> Catalog:
             f"{catalog.source.name} has no custom ops. Load some with --load-library or --import."
         )
     return Catalog(catalog.source, ops)
+
+
+def is_keyword(source: str) -> bool:
+    """Whether it means a source even where a path has that name."""
+    return source == INSTALLED or source.startswith("pypi:") or _is_release(source)
 
 
 def is_live(source: str) -> bool:

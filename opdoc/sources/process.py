@@ -16,7 +16,7 @@ from opdoc.base.files import MEGABYTE
 from opdoc.worker import wire
 
 _SCRIPT = Path(__file__).parents[1] / "worker" / "__main__.py"
-_POLL_SECONDS = 0.05
+_POLL_SECONDS = 0.2
 
 
 _QUIET = {"TF_CPP_MIN_LOG_LEVEL": "2"}

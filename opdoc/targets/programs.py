@@ -4,6 +4,7 @@ import textwrap
 from typing import NamedTuple
 
 from opdoc.catalog import python_call
+from opdoc.schema import dtypes
 from opdoc.schema.cases import Case, Tensor
 from opdoc.schema.ops import Op
 from opdoc.schema.support import Form
@@ -41,7 +42,10 @@ def of_case(op: Op, case: Case, form: Form) -> Program:
             fed |= {f"x{at}r": f"tf.math.real({value}).numpy()", f"x{at}i": f"tf.math.imag({value}).numpy()"}
             arguments.append(f"tf.complex(x{at}r, x{at}i)")
         else:
-            fed[f"x{at}"] = f"{value}.numpy()"
+            own_type = (
+                f".astype(tf.{tensor.dtype}.as_numpy_dtype)" if tensor.dtype in dtypes.QUANTIZED else ""
+            )
+            fed[f"x{at}"] = f"{value}.numpy(){own_type}"
             arguments.append(f"x{at}")
     results = []
     for tensor in compared(case):

@@ -3,7 +3,6 @@
 Only an op that runs there is tried further, which is what keeps a whole survey short.
 """
 
-import json
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -12,22 +11,13 @@ from opdoc.schema import kernels
 from opdoc.schema.cases import Case
 from opdoc.schema.dtypes import ordered
 from opdoc.schema.ops import Op, tensors_of
-from opdoc.schema.support import Form, State, Support
+from opdoc.schema.support import Form, State, Support, setting_key
 from opdoc.targets import programs
 from opdoc.targets.trials import Prover, Trial
 
 _DTYPES = ("float16", "float32", "float64", "int8", "int32", "int64", "uint8", "bool", "complex64", "string")
 _UPSTREAM = ("out_backprop", "grad", "grads", "dy", "y_backprop")
 _BEST_FIRST: tuple[State, ...] = ("yes", "wrong", "flex", "no", "untested")
-
-
-def _main_attr(op: Op) -> str | None:
-    data = [op.attr(arg.type_attr) for arg in kernels.data_args(op)]
-    attrs = [attr for attr in data if attr and not attr.is_list]
-    best = min(
-        attrs, key=lambda attr: ("float32" not in kernels.allowed(attr), attr.name != "T"), default=None
-    )
-    return best.name if best else None
 
 
 def _usual(cases: Sequence[Case]) -> Case:
@@ -81,7 +71,7 @@ class _Survey:
 
 def survey(op: Op, cases: Sequence[Case], prover: Prover, declared: bool) -> Support:
     cases = [case for case in cases if not case.error]
-    run, main, usual = _Survey(op, prover, declared), _main_attr(op), _usual(cases)
+    run, main, usual = _Survey(op, prover, declared), kernels.main_attr(op), _usual(cases)
     fed, constant = run.fed_and_constant(usual)
     dtypes: dict[str, State] = {}
     in_float32 = next(
@@ -130,10 +120,6 @@ def _state(fed: Trial, constant: Trial) -> State:
     return min(fed.state, constant.state, key=_BEST_FIRST.index)
 
 
-def _text(value: object) -> str:
-    return value if isinstance(value, str) else json.dumps(value)
-
-
 def _with_other_cases(
     found: Support, run: _Survey, cases: list[Case], main: str | None, usual: Case
 ) -> Support:
@@ -148,7 +134,7 @@ def _with_other_cases(
     constant = _parameters(run.op, usual) if found.constants else ()
     if odd and (state := run.attempt(example, constant).state) != "yes" and found.state != "wrong":
         # The other cases have the example's odd attrs, so they would only fail for the same cause.
-        settings[", ".join(f"{name}={_text(value)}" for name, value in odd.items())] = state
+        settings[", ".join(setting_key(name, value) for name, value in odd.items())] = state
         cases = [case for case in cases if any(case.attrs[name] != value for name, value in odd.items())]
     for case in cases:
         value = case.attrs[case.varies] if case.varies else None

@@ -110,10 +110,7 @@ def _support(screen: Screen, op: Op, source: Source, ran: Measured) -> None:
         screen.add()
     if table.attrs:
         screen.wrap(
-            "ran: opdoc ran the op with it. "
-            if ran
-            else ""
-            + "kernel: an implementation is registered. allowed: the definition accepts it, but it has none.",
+            wording.legend(table, ran),
             1,
             dim=True,
         )

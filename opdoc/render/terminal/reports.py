@@ -6,7 +6,7 @@ from itertools import groupby
 from operator import itemgetter
 
 from opdoc.catalog import releases
-from opdoc.diff.history import History
+from opdoc.diff.history import Life
 from opdoc.render import reports
 from opdoc.render.reports import Item, Report
 from opdoc.render.terminal.screen import Screen
@@ -18,26 +18,38 @@ _COLOURS = {"breaking": "red", "warning": "yellow", "info": "green"}
 _FOLD_FROM, _FOLDED_NAMES = 20, 4
 
 
-def print_report(report: Report, *, verbose: bool) -> None:
+def print_reports(found: Sequence[Report], *, verbose: bool) -> None:
     screen = Screen()
-    screen.heading(report.title)
-    for severity in SEVERITIES:
-        if items := report.of(severity):
-            screen.heading(f"{reports.HEADINGS[severity]} ({len(items):,})", _COLOURS[severity])
-            if severity == "info" and len(items) > _FOLD_FROM and not verbose:
-                _fold(screen, items)
-            else:
-                for item in items:
-                    screen.line(f"{item.message} [{item.rule}]", 1)
-                    for detail in item.details:
-                        screen.line(detail, 3, dim=True)
-    if report.notes:
+    for report in found:
+        screen.heading(report.title)
+        for severity in SEVERITIES:
+            if items := report.of(severity):
+                screen.heading(f"{reports.HEADINGS[severity]} ({len(items):,})", _COLOURS[severity])
+                folded = severity == "info" and len(items) > _FOLD_FROM and not verbose
+                (_fold if folded else _list)(screen, items)
+        if report.notes:
+            screen.add()
+        for note in report.notes:
+            screen.line(note)
         screen.add()
-    for note in report.notes:
-        screen.line(note)
-    screen.add()
-    screen.line(report.verdict, bold=True)
+        screen.line(report.verdict, bold=True)
+        if report.table:
+            screen.add()
+            screen.line(report.caption)
+        for name, text in report.table:
+            screen.line(f"{name:16} {text}", 1, hang=17)
     screen.print()
+
+
+def _list(screen: Screen, items: Iterable[Item]) -> None:
+    for group, members in groupby(items, key=lambda item: item.group):
+        if group:
+            screen.line(f"{group}:", 1, bold=True)
+        for item in members:
+            depth = 2 if group else 1
+            screen.line(f"{item.message} [{item.rule}]", depth)
+            for detail in item.details:
+                screen.line(detail, depth + 2, dim=True)
 
 
 def _fold(screen: Screen, items: Iterable[Item]) -> None:
@@ -50,7 +62,7 @@ def _fold(screen: Screen, items: Iterable[Item]) -> None:
     screen.line("--verbose lists them.", 3, dim=True)
 
 
-def print_histories(histories: Sequence[History], *, bundled: bool) -> None:
+def print_histories(histories: Sequence[Life], *, bundled: bool) -> None:
     screen = Screen()
     for history in histories:
         span = (
@@ -74,7 +86,7 @@ def print_histories(histories: Sequence[History], *, bundled: bool) -> None:
     screen.print()
 
 
-def _works(screen: Screen, history: History) -> None:
+def _works(screen: Screen, history: Life) -> None:
     grouped = defaultdict(list)
     for attr, dtype, found in history.works:
         grouped[attr, found].append(dtype or "any")

@@ -1,14 +1,15 @@
 """The words for what a diff or a history found."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
 
 from msgspec.structs import asdict
 
 from opdoc.diff.compare import Comparison
-from opdoc.diff.history import History
+from opdoc.diff.history import Life
 from opdoc.render.wording import cases
+from opdoc.render.wording.phrases import count
 from opdoc.schema import dtypes
+from opdoc.schema.answers import Event, History
 from opdoc.schema.changes import LAYERS, Change, Diff, Difference, Fact
 from opdoc.schema.ops import Arg, Attr
 from opdoc.schema.rules import SEVERITIES
@@ -155,7 +156,7 @@ def words(found: Difference) -> str:
 
 
 def change(found: Difference) -> Change:
-    op, rule, severity, layer, fact = found
+    op, rule, severity, layer, fact, used_by = found
     device = next(iter(fact.devices), None)
     return Change(
         op,
@@ -168,6 +169,7 @@ def change(found: Difference) -> Change:
         device,
         fact.devices,
         fact.value if layer == "behaviour" else None,
+        used_by,
     )
 
 
@@ -192,6 +194,13 @@ def _notes(comparison: Comparison) -> Iterator[str]:
         yield f"Left out, as unknown for {' and '.join(names)}: {left_out}."
     if comparison.replayed is not None:
         yield f"Behaviour was compared on {comparison.replayed:,} cases that both sides take, on a CPU."
+    if comparison.untouched is not None:
+        yield (
+            f"Left out {count(comparison.untouched, 'change')} that nothing of yours uses. "
+            "Only ops are compared: Python APIs "
+            "with no op behind them, such as tf.estimator, are not, "
+            "and operators such as + are not followed in source."
+        )
     if not builds.same_flavour:
         yield (
             f"GPU kernels and TensorRT ops are left out: {old.name} is a {old.flavour} build, "
@@ -201,12 +210,7 @@ def _notes(comparison: Comparison) -> Iterator[str]:
         yield f"oneDNN's ops are left out: the builds are for {old.platform}, {new.platform}."
 
 
-def history_document(history: History) -> dict[str, Any]:
-    return {
-        "op": history.op,
-        "releases": history.releases,
-        "changes": [{"release": release, **asdict(change(found))} for release, found in history.changes],
-        "works": {
-            f"{attr} = {dtype or 'any'}" if attr else "": found for attr, dtype, found in history.works
-        },
-    }
+def history(life: Life) -> History:
+    events = tuple(Event(**asdict(change(found)), release=release) for release, found in life.changes)
+    works = {f"{attr} = {dtype or 'any'}" if attr else "": found for attr, dtype, found in life.works}
+    return History(life.op, life.releases, events, works)

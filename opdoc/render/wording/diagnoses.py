@@ -1,25 +1,24 @@
 """The words for what `explain` found: the cause, then what to do."""
 
-from typing import Any
-
 from opdoc.catalog import releases
 from opdoc.catalog.ability import can_run, devices_for
 from opdoc.catalog.relatives import resource_form
 from opdoc.models.problems import PYTHON_CALLBACKS
 from opdoc.render.wording import advice
 from opdoc.render.wording.phrases import sentences
-from opdoc.schema.findings import Diagnosis
+from opdoc.schema.answers import Diagnosis
+from opdoc.schema.findings import Explanation
 from opdoc.schema.ops import Op
 from opdoc.signature.native import value_text
 
 _THERE = "in the TensorFlow that raised this"
 
 
-def document(found: Diagnosis) -> dict[str, Any]:
-    return {"op": found.op, "cause": found.cause, "message": message(found), "releases": found.releases}
+def diagnosis(found: Explanation) -> Diagnosis:
+    return Diagnosis(found.op, found.cause, message(found), found.releases)
 
 
-def message(found: Diagnosis) -> str:
+def message(found: Explanation) -> str:
     name = found.op
     if name is None:
         about = ", ".join(f"{attr} = {value}" if value else attr for attr, value in found.settings)
@@ -30,20 +29,23 @@ def message(found: Diagnosis) -> str:
     if found.cause == "unknown-op":
         if found.library:
             return f"{name} is a custom op that {found.library} registers. Load that before the model."
-        return f"The TensorFlow that raised this has no op {name}. {advice.for_missing_op(name)}"
+        return (
+            f"The TensorFlow that raised this has no op {name}. "
+            f"{advice.whereabouts(name)} {advice.for_missing_op(name)}"
+        )
     if not (forms := releases.by_release(name)):
         return f"This is a {found.cause} error for {name}, which no bundled release has."
     return _BY_CAUSE[found.cause](found, next(reversed(forms.values())))
 
 
-def _missing_attr(found: Diagnosis, op: Op) -> str:
+def _missing_attr(found: Explanation, op: Op) -> str:
     return (
         f"The node lacks the attr {found.settings[0][0]}, which {op.name} needs {_THERE}. "
         f"{advice.works_in(found.releases, 'Leaving it out')} Or export the model again with that attr."
     )
 
 
-def _unknown_attr(found: Diagnosis, op: Op) -> str:
+def _unknown_attr(found: Explanation, op: Op) -> str:
     name = found.settings[0][0]
     cause = f"The model sets the attr {name}, which {op.name} lacks {_THERE}."
     known = releases.definition_with(op.name, name)
@@ -57,7 +59,7 @@ def _unknown_attr(found: Diagnosis, op: Op) -> str:
     )
 
 
-def _unserved(found: Diagnosis, op: Op) -> str:
+def _unserved(found: Explanation, op: Op) -> str:
     subject = " with ".join(f"{attr} = {value}" for attr, value in found.settings)
     if found.cause in ("dtype-not-allowed", "attr-value"):
         cause = f"{op.name} does not allow {subject} {_THERE}."
@@ -74,7 +76,7 @@ def _unserved(found: Diagnosis, op: Op) -> str:
     return sentences(cause, where, _instead(found, op))
 
 
-def _instead(found: Diagnosis, op: Op) -> str:
+def _instead(found: Explanation, op: Op) -> str:
     if found.cause == "no-xla-kernel":
         return "Move the op out of the function that has jit_compile=True, or turn that off."
     if found.cause == "attr-value":
@@ -88,7 +90,7 @@ def _instead(found: Diagnosis, op: Op) -> str:
     return "Its newest release has no kernel."
 
 
-def _deprecated(found: Diagnosis, op: Op) -> str:
+def _deprecated(found: Explanation, op: Op) -> str:
     if not op.deprecation:
         return f"{op.name} is deprecated {_THERE}. {advice.works_in(found.releases)}"
     return sentences(
@@ -98,7 +100,7 @@ def _deprecated(found: Diagnosis, op: Op) -> str:
     )
 
 
-def _no_gradient(found: Diagnosis, op: Op) -> str:
+def _no_gradient(found: Explanation, op: Op) -> str:
     where = (
         f"It has one in {releases.spans(found.releases)}."
         if found.releases
@@ -110,7 +112,7 @@ def _no_gradient(found: Diagnosis, op: Op) -> str:
     )
 
 
-def _needs_graph(found: Diagnosis, op: Op) -> str:
+def _needs_graph(found: Explanation, op: Op) -> str:
     other = resource_form(op.name, releases.op_names())
     instead = f"Use {other}, its form for resource variables" if other else "Use its form for resources"
     return (

@@ -1,50 +1,68 @@
-"""The words for what `check` found."""
+"""The words for one thing that `check` found: what stands in the way, and what to do."""
 
-from typing import Any
+import math
 
 from opdoc.catalog import releases
 from opdoc.catalog.ability import devices_for
-from opdoc.render.wording import advice
-from opdoc.render.wording.phrases import sentences
+from opdoc.models.destinations import Destination, OnList, OnTarget, as_source
+from opdoc.models.habits import Habits
+from opdoc.render.wording import advice, outlooks
+from opdoc.render.wording.phrases import count, sentences, series
 from opdoc.schema import dtypes
-from opdoc.schema.findings import Finding, Problem, Verdict
+from opdoc.schema.answers import Finding
+from opdoc.schema.devices import COMPILED
+from opdoc.schema.findings import LOADERS, Gap, Loader, Occurrence, Problem
 from opdoc.schema.ops import Attr, Catalog, Op, items
-from opdoc.schema.rules import SEVERITIES
 from opdoc.signature.combinations import settings
 from opdoc.signature.native import minimum_text, value_text
 
-_CAVEATS = {
-    "no-kernels": "{name} holds definitions only, so kernels were not checked against it.",
-    "no-gpu-build": "{name} is a build without GPU support.",
-    "custom-ops": "The list of releases assumes that each can load {libraries}.",
-    "other-graphs": "Graphs that are tagged for another kind of device were left out.",
-    "no-versions": (
-        "The graph does not end in a version record: it is very old, was made by hand, or is cut short."
-    ),
-}
+LOADER_NAMES: dict[Loader, str] = {"python": "Python's loader", "session": "the C++ loader"}
 _UNKNOWN_ATTR = {
     "refused": ", and refuses to load the node",
     "mistyped": ", and without it gets the node's types wrong",
     "ignored": " and ignores it, so it may compute something else",
 }
-_NO_KERNEL = {
-    "": "",
-    "pinned": ", where the node is pinned; it needs soft placement",
-    "falls-back": ", so the node runs on the CPU",
-    "only-when-loaded": ", which stops tf.saved_model.load but not a Session",
+_FEATURES = {
+    "custom-gradient": "a custom gradient",
+    "array-value": "an array as a default argument",
+    "mutable-table": "a mutable lookup table, as an adapted Keras layer has",
+}
+_FAILURES = {
+    "convert-fails": "did not convert it",
+    "needs-flex": "did not convert it to builtin ops",
+    "load-fails": "did not load it",
+    "run-fails": "failed when it was called",
 }
 
 
-def _objection(problem: Problem, op: Op | None) -> str:
+def _objection(problem: Problem, op: Op | None, release: str | None) -> str:
     """What follows the TensorFlow's name."""
     attr = (op and op.attr(problem.attr)) or Attr("", "")
     match problem.rule, problem.how:
+        case "graph-version", _:
+            return f"has the GraphDef version {problem.value}, in which the graph refuses to load"
+        case "object-graph", feature:
+            return f"cannot read {_FEATURES[feature]}"
         case "python-callback", _:
             return "cannot run it, since it calls back into the Python process that made the model"
         case "unknown-op", _:
             return "has no such op"
         case "missing-attr", _:
             return f"needs the attr {attr.name}, which the node lacks"
+        case "input-count", _:
+            given, wanted = items(problem.value or ())
+            return f"takes {count(wanted, 'input')}, and the node has {given}"
+        case "call-module", _ if problem.attr == "version":
+            return (
+                f"takes modules up to version {Habits.of(release).newest_module_version}, "
+                f"and this has {problem.value}"
+            )
+        case "call-module", _:
+            return f"cannot run a module for {series(items(problem.value or ()))} on a {problem.device}"
+        case "device-pin", "no-kernel":
+            return f"has no kernel for it on {problem.value}, where the node is pinned"
+        case "device-pin", _:
+            return f"on a {problem.device} has no {problem.value}, where the node is pinned"
         case _, "wrong-type":
             return f"needs {attr.name} to be of type {attr.type}"
         case _, "below-minimum":
@@ -59,84 +77,136 @@ def _objection(problem: Problem, op: Op | None) -> str:
             return f"does not know the attr {problem.attr}{_UNKNOWN_ATTR[how]}"
         case "no-kernel", "refused":
             return f"has a {problem.device} kernel, but that refuses {settings(dict(problem.settings))}"
+        case "no-kernel", "label":
+            return f"has no {problem.device} kernel with the label {problem.value}"
         case "deprecated-op", _ if op and op.deprecation:
             return f"removed it at GraphDef version {op.deprecation.version}; the graph's is {problem.value}"
+    lack = f"has no {problem.device} kernel for {settings(dict(problem.settings)) or 'it'}"
+    return f"{lack}, so the node runs on the CPU" if problem.how == "falls-back" else lack
+
+
+def _elsewhere(found: Occurrence, catalog: Catalog) -> str:
+    name, problem, op = found.op, found.problem, catalog.by_name.get(found.op)
+    span = releases.spans(found.releases) or "no bundled release"
+    match problem.rule:
+        case "python-callback" | "deprecated-op" | "device-pin":
+            return ""
+        case "unknown-op" if found.releases and found.releases != tuple(releases.by_release(name)):
+            return sentences(
+                advice.whereabouts(name, catalog.by_name), advice.works_in(found.releases, "As used here, it")
+            )
+        case "unknown-op":
+            return advice.whereabouts(name, catalog.by_name)
+        case "unknown-attr" if not releases.definition_with(name, problem.attr or ""):
+            return "No bundled release has that attr."
+        case "unknown-attr" if found.severity == "warning":
+            return f"The attr is known in {span}."
+        case "no-kernel" if found.severity == "warning":
+            return f"It has such a kernel in {span}."
+        case "no-kernel" if op and not problem.settings and not problem.how:
+            return (
+                f"It has kernels on {', '.join(devices_for(op)) or 'no device'}. "
+                f"{advice.works_in(found.releases)}"
+            )
+    return advice.works_in(found.releases)
+
+
+def _remedy(found: Occurrence, catalog: Catalog) -> str:
+    name, problem, op = found.op, found.problem, catalog.by_name.get(found.op)
+    another = f"Use TensorFlow {releases.spans(found.releases)}." if found.releases else ""
+    match problem.rule, problem.how:
+        case "python-callback", _:
+            return advice.NO_PYTHON
+        case "unknown-op", _:
+            return advice.for_missing_op(name)
+        case "deprecated-op", _ if op and op.deprecation and op.deprecation.explanation:
+            return f"{op.deprecation.explanation.rstrip('.')}."
+        case "unknown-attr", _ if problem.at_default:
+            return f"It has its default value, so {advice.STRIP_DEFAULTS}."
+        case "object-graph", _:
+            return sentences(another, "Or load it with the C++ loader, as TensorFlow Serving does.")
+        case "device-pin", _:
+            return "Export it outside the tf.device scope, or load it with allow_soft_placement."
+        case "call-module", _ if problem.attr == "platforms":
+            return "Export it for this platform too: native_serialization_platforms in jax2tf.convert."
+        case "no-kernel", "label":
+            return "Remove the node's _kernel attr, or load the library that registers that kernel."
+        case "no-kernel", _ if problem.device in COMPILED:
+            return advice.NO_XLA
+        case "no-kernel", _ if any(attr == "data_format" for attr, _ in problem.settings):
+            return advice.CHANNELS_LAST
+        case "no-kernel" | "dtype-not-allowed", _ if problem.settings:
+            return sentences(
+                f"Cast to a dtype that has a kernel; `opdoc show {name}` lists them.",
+                another and f"Or u{another[1:]}",
+            )
+    return another or "Export the model again with the TensorFlow that is to run it."
+
+
+def gap(found: Gap) -> str:
+    when = ", on the second call" if found.call > 1 else ""
+    if found.shapes[0] != found.shapes[1]:
+        return f"{found.output} has the shape {list(found.shapes[1])}, not {list(found.shapes[0])}{when}"
+    if found.size is None:
+        return f"{found.output} has other text{when}"
+    if not math.isfinite(found.size):
+        return f"{found.output} differs in where it is NaN or infinite{when}"
     return (
-        f"has no {problem.device} kernel for "
-        f"{settings(dict(problem.settings)) or 'it'}{_NO_KERNEL[problem.how]}"
+        f"{found.output} is off by up to {found.size:.3g}, where the largest value is {found.scale:.3g}{when}"
     )
 
 
-def _elsewhere(finding: Finding, subject: str = "It") -> str:
-    if finding.severity == "breaking":
-        return advice.works_in(finding.releases, subject)
-    span = releases.spans(finding.releases) or "no bundled release"
-    if finding.problem.rule == "no-kernel":
-        return f"It has such a kernel in {span}."
-    return f"The attr is known in {span}."
+def _seen(found: Occurrence, there: str) -> tuple[str, str]:
+    """What `--run` saw, and what to do."""
+    problem, run = found.problem, found.run
+    assert run
+    if problem.rule != "wrong-answer":
+        remedy = advice.FLEX if problem.how == "needs-flex" else ""
+        return f"{there} {_FAILURES[problem.how]}: {run.cause.rstrip('. ')}.", remedy
+    differing = gap(next(each for each in run.gaps if each.output == problem.attr))
+    if not run.ops:
+        return f"{there} gave another answer: {differing}. None of its ops is known to differ there.", ""
+    return (
+        f"{there} gave another answer: {differing}. Suspect {series(run.ops, 'or')}.",
+        f"`opdoc show {run.ops[0]}` tells what is known of it there.",
+    )
 
 
-def _way_out(finding: Finding, target: Catalog) -> str:
-    name, problem, op = finding.op, finding.problem, target.by_name.get(finding.op)
-    match problem.rule:
-        case "python-callback":
-            return advice.NO_PYTHON
-        case "unknown-op" if finding.releases and finding.releases != tuple(releases.by_release(name)):
-            return f"{advice.for_missing_op(name, target.by_name)} {_elsewhere(finding, 'As used here, it')}"
-        case "unknown-op":
-            return advice.for_missing_op(name, target.by_name)
-        case "deprecated-op" if op and op.deprecation:
-            return f"{op.deprecation.explanation.rstrip('.')}." if op.deprecation.explanation else ""
-        case "unknown-attr" if problem.at_default:
-            return (
-                f"It has its default value, so {advice.STRIP_DEFAULTS}. {_elsewhere(finding, 'As it is, it')}"
-            )
-        case "unknown-attr" if not releases.definition_with(name, problem.attr or ""):
-            return "No bundled release has that attr."
-        case "no-kernel" if op and not problem.settings and not problem.how:
-            return f"It has kernels on {', '.join(devices_for(op)) or 'no device'}. {_elsewhere(finding)}"
-        case "no-kernel" | "dtype-not-allowed":
-            return f"{_elsewhere(finding)} `opdoc show {name}` lists what has a kernel."
-    return _elsewhere(finding)
-
-
-def _message(finding: Finding, target: Catalog) -> str:
-    name = target.source.name
-    if finding.problem.rule == "graph-version":
-        cause = f"The graph refuses to load in GraphDef version {finding.problem.value}, that of {name}."
+def finding(
+    found: Occurrence, destination: Destination, asked: tuple[Loader, ...], port: str = ""
+) -> Finding:
+    """`port` is the command that mends it, if one does."""
+    problem, there = found.problem, as_source(destination).name
+    if found.run:
+        message, remedy = _seen(found, there)
+    elif isinstance(destination, OnTarget):
+        message, remedy = outlooks.foreseen(found, destination.name)
+    elif isinstance(destination, OnList):
+        message, remedy = f"{there} does not list it.", f"`opdoc cases {found.op}` gives test vectors for it."
     else:
-        cause = f"{finding.op}: {name} {_objection(finding.problem, target.by_name.get(finding.op))}."
-    return sentences(cause, _way_out(finding, target))
-
-
-def _document(finding: Finding, target: Catalog) -> dict[str, Any]:
-    problem = finding.problem
+        catalog = destination.catalog
+        objection = _objection(problem, catalog.by_name.get(found.op), catalog.source.release)
+        message, remedy = (
+            sentences(f"{there} {objection}.", _elsewhere(found, catalog)),
+            _remedy(found, catalog),
+        )
+    if problem.loaders and asked == LOADERS and found.severity == "breaking":
+        stopped = "both loaders" if problem.loaders == LOADERS else f"only {LOADER_NAMES[problem.loaders[0]]}"
+        message += f" It stops {stopped}."
     attr, value = problem.settings[0] if problem.settings else (problem.attr, problem.value)
-    return {
-        "op": finding.op,
-        "rule": problem.rule,
-        "severity": finding.severity,
-        "message": _message(finding, target),
-        "attr": attr,
-        "value": value if attr else None,
-        "dtypes": dtypes.ordered(
-            item for _, v in problem.settings for item in items(v) if item in dtypes.ALL
-        ),
-        "device": problem.device,
-        "nodes": finding.nodes,
-        "releases": finding.releases,
-    }
-
-
-def verdict_document(verdict: Verdict, target: Catalog) -> dict[str, Any]:
-    findings = [_document(finding, target) for finding in verdict.findings]
-    names = {"name": target.source.name, "libraries": ", ".join(target.source.libraries)}
-    return {
-        "kind": verdict.kind,
-        "against": verdict.against,
-        "device": verdict.device,
-        "findings": sorted(findings, key=lambda f: (SEVERITIES.index(f["severity"]), f["op"], f["message"])),
-        "compatible_releases": verdict.compatible_releases,
-        "ops": verdict.ops,
-        "notes": [_CAVEATS[caveat].format(**names) for caveat in verdict.caveats],
-    }
+    return Finding(
+        found.op,
+        problem.rule,
+        found.severity,
+        f"{found.op}: {message}" if found.op else message,
+        f"`{port}` rewrites it." if port else remedy or None,
+        attr,
+        value if attr or problem.rule == "device-pin" else None,
+        dtypes.ordered(item for _, v in problem.settings for item in items(v) if item in dtypes.ALL),
+        problem.device,
+        problem.loaders,
+        found.signatures,
+        found.layers,
+        found.nodes,
+        found.releases,
+    )

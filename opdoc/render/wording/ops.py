@@ -19,6 +19,11 @@ from opdoc.signature import combinations
 from opdoc.signature.native import minimum_text, value_text
 
 _DEVICES: dict[str, str] = {XLA_CPU: "XLA CPU", XLA_GPU: "XLA GPU", DeviceType.TPU_SYSTEM: "TPU system"}
+_CELLS = {
+    "ran": "opdoc ran the op with it",
+    "kernel": "an implementation is registered",
+    "allowed": "the definition accepts it, but it has no kernel",
+}
 
 
 def device_name(device: str) -> str:
@@ -79,6 +84,12 @@ def properties(op: Op) -> list[str]:
         "distributed communication": op.distributed_communication,
     }
     return [name for name, holds in flags.items() if holds]
+
+
+def legend(table: KernelTable, ran: Measured) -> str:
+    """For the states that some cell has."""
+    shown = {cell for support in table.attrs for _, cells in support.rows(ran) for cell in cells}
+    return " ".join(f"{state}: {meaning}." for state, meaning in _CELLS.items() if state in shown)
 
 
 def kernel_notes(op: Op, source: Source, table: KernelTable) -> list[str]:

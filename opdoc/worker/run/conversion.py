@@ -52,8 +52,10 @@ class Conversion:
         """The outputs of each call in turn, or else the failure."""
         if self.failure:
             return self.failure
+        # TensorFlow's quantized types are records of one field, which no runtime takes.
+        plain = [{k: x[x.dtype.names[0]] if x.dtype.names else x for k, x in call.items()} for call in calls]
         try:
-            outputs = [[packed(each[name]) for name in self._model.outputs] for each in map(self._run, calls)]
+            outputs = [[packed(each[name]) for name in self._model.outputs] for each in map(self._run, plain)]
         except Exception as error:
             return self._failure("run", error)
         return {"outputs": outputs, "delegated": getattr(self._run, "delegated", False)}

@@ -22,6 +22,9 @@ class Target(NamedTuple):
     `outputs`.
 
     Without `requirements`, the target is the installed TensorFlow's. Those named in `versions` are reported.
+    The last three serve to predict a whole model: whether it folds constants with TensorFlow's own kernels,
+    the ops that it absorbs when they are fed by the others of a pattern, and the dtypes that no input may
+    have.
     """
 
     title: str
@@ -32,6 +35,9 @@ class Target(NamedTuple):
     npm: tuple[str, ...] = ()
     environment: tuple[tuple[str, str], ...] = ()
     gigabytes: float = 2.5
+    folds: bool = False
+    fuses: tuple[tuple[str, ...], ...] = ()
+    refused_inputs: tuple[str, ...] = ()
 
 
 class Model(NamedTuple):

@@ -21,6 +21,7 @@ TARGET = Target(
     ),
     versions=("tensorflow", "tf2onnx", "onnx", "onnxruntime"),
     environment=(("ORT_DISABLE_TELEMETRY", "1"),),
+    folds=True,
     script=f"""
 import subprocess, sys, onnxruntime
 options = "--saved-model model --output model.onnx --opset {_OPSET}".split()

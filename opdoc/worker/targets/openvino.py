@@ -36,9 +36,9 @@ def declared() -> list[str]:
     import openvino
     import tensorflow as tf
 
-    from ..run.nodes import DEFINITIONS
+    from ..environment import op_list
 
-    names = [name for name in DEFINITIONS if name.isalnum()]
+    names = [op.name for op in op_list().op if op.name.isalnum()]
     lacking: set[str] = set()
     with tempfile.TemporaryDirectory() as scratch:
         for name in names:
@@ -55,11 +55,24 @@ def declared() -> list[str]:
     return [name for name in names if name not in lacking]
 
 
+def _default_signature(model: Model) -> str:
+    """It converts only `serving_default`, so a copy of the model gets the wanted signature under that
+    name.
+    """
+    if model.signature == "serving_default":
+        return model.folder
+    import tensorflow as tf
+
+    loaded, copy = tf.saved_model.load(model.folder, model.tags), os.path.join(model.scratch, "default")
+    tf.saved_model.save(loaded, copy, loaded.signatures[model.signature])
+    return copy
+
+
 def convert(model: Model) -> Runner:
     import openvino
 
     try:
-        converted = openvino.convert_model(model.folder)
+        converted = openvino.convert_model(_default_signature(model))
     except Exception as error:
         if _lacking(error):
             raise UnsupportedError(_lacking(error)) from None

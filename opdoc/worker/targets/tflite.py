@@ -7,6 +7,8 @@ TARGET = Target(
     "TensorFlow Lite (LiteRT) with its builtin ops alone",
     requirements=("tensorflow==2.22.0", "ai-edge-litert==2.4.1"),
     versions=("tensorflow", "ai-edge-litert"),
+    folds=True,
+    fuses=(("Erfc", "Mul", "Neg"), ("Erf", "RealDiv"), ("Erf", "Mul")),  # GELU, as Keras 3 and 2 write it.
     script="""
 from ai_edge_litert.interpreter import Interpreter
 content = tf.lite.TFLiteConverter.from_saved_model("model").convert()

@@ -8,6 +8,7 @@ TARGET = Target(
     # The last release whose interpreter has the delegate.
     requirements=("tensorflow==2.19.1",),
     versions=("tensorflow",),
+    folds=True,
     script="""
 converter = tf.lite.TFLiteConverter.from_saved_model("model")
 converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS, tf.lite.OpsSet.SELECT_TF_OPS]

@@ -10,6 +10,7 @@ TARGET = Target(
     "TensorFlow's own compiler on a CPU, as under jit_compile=True",
     requirements=(),
     versions=("tensorflow",),
+    refused_inputs=("string",),
     script="""
 loaded = tf.saved_model.load("model")
 compiled = tf.function(lambda inputs: loaded.signatures["serving_default"](**inputs), jit_compile=True)
@@ -43,8 +44,10 @@ def convert(model: Model) -> Runner:
     )
 
     def run(inputs: dict[str, Any]) -> dict[str, Any]:
+        specs = loaded.signatures[model.signature].structured_input_signature[1]
+        given = {name: tf.constant(value, specs[name].dtype) for name, value in inputs.items()}
         try:
-            return {name: value.numpy() for name, value in compiled(inputs).items()}
+            return {name: value.numpy() for name, value in compiled(given).items()}
         except tf.errors.InvalidArgumentError as error:
             lacking = re.findall(r"No registered '([\w>]+)' OpKernel for XLA", error.message)
             if lacking:

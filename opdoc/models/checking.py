@@ -1,0 +1,121 @@
+"""All that `opdoc check` does with one model."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from opdoc.base.progress import Progress
+from opdoc.catalog import measured
+from opdoc.models import prediction, problems
+from opdoc.models.check import Scope, assess
+from opdoc.models.destinations import Destination, OnTarget
+from opdoc.models.prediction import PLUMBING
+from opdoc.models.reading import read_model
+from opdoc.models.unpacking import unpacked
+from opdoc.schema.findings import Assessment, Caveat, Loader, Occurrence, Problem, Run
+from opdoc.schema.rules import Rule, RuleSet
+from opdoc.sources import Loaded
+from opdoc.targets.results import SupportTable
+
+_SUSPECTS = 4
+
+rule = RuleSet[Problem]("run")
+
+
+@rule("does-not-convert", "breaking")
+def does_not_convert(run: Run) -> Iterator[Problem]:
+    """With `--run`: the converter refused the model, or needs the Flex delegate for it."""
+    if run.outcome in ("convert-fails", "needs-flex"):
+        yield Problem(how=run.outcome)
+
+
+@rule("does-not-run", "breaking")
+def does_not_run(run: Run) -> Iterator[Problem]:
+    """With `--run`: loading or calling the model failed."""
+    if run.outcome in ("load-fails", "run-fails"):
+        yield Problem(how=run.outcome)
+
+
+@rule("wrong-answer", "breaking")
+def wrong_answer(run: Run) -> Iterator[Problem]:
+    """With `--run`: an output differs from the installed TensorFlow's."""
+    return (Problem(attr=gap.output) for gap in run.gaps)
+
+
+RULES: list[Rule[Any]] = [*problems.rule, *prediction.rule, *rule]
+
+
+def check(
+    path: Path,
+    destination: Destination,
+    scope: Scope,
+    inputs: Mapping[str, Any] | None,
+    progress: Progress,
+    table: SupportTable,
+) -> Assessment:
+    """With `inputs`, even none, the model is also run."""
+    with unpacked(path, progress, whole=inputs is not None, may_run=inputs is not None) as readable:
+        model = read_model(readable)
+        found = assess(model, destination, scope, table)
+        if inputs is None:
+            return found
+        from opdoc.models.proof import prove
+
+        runs, caveats = prove(model, destination, scope, inputs, progress)
+        return with_proof(
+            found, tuple(with_suspects(run, found, destination, table) for run in runs), caveats
+        )
+
+
+def with_suspects(run: Run, found: Assessment, destination: Destination, table: SupportTable) -> Run:
+    """For a wrong answer: the ops that were warned of, or else those that ever differed there."""
+    if run.outcome != "wrong":
+        return run
+    ops = [each.op for each in found.found if each.op and run.signature in each.signatures]
+    if not ops and isinstance(destination, OnTarget):
+        rows = [table.row(op, destination.name) for op in found.ops if op not in PLUMBING]
+        ops = [row.op for row in sorted(rows, key=lambda row: -len(row.differences)) if row.differences]
+    elif not ops and isinstance(destination, Loaded):
+        release = destination.catalog.source.release
+        ops = [
+            op
+            for op in found.ops
+            for each in measured.deviations(op)
+            if any(release in v.releases for v in each.variants)
+        ]
+    return run._replace(ops=tuple(dict.fromkeys(ops))[:_SUSPECTS])
+
+
+def with_proof(found: Assessment, runs: tuple[Run, ...], caveats: list[Caveat]) -> Assessment:
+    """What really happened overrules what was foreseen, for the signatures and loaders that were tried."""
+    passed = [run for run in runs if run.outcome in ("ok", "wrong") and run.signature]
+
+    def is_refuted(each: Occurrence) -> bool:
+        tried = {(run.signature, run.loader) for run in passed}
+        # A model may have one signature under several names, so one of them speaks for a finding.
+        signatures = each.signatures or [run.signature for run in passed]
+        loaders: Sequence[Loader | None] = each.problem.loaders or [None]
+        return each.severity == "breaking" and all(
+            any((s, loader) in tried for s in signatures) for loader in loaders
+        )
+
+    kept = [each for each in found.found if not is_refuted(each)]
+    if len(kept) < len(found.found):
+        caveats = [*caveats, "refuted"]
+    seen: dict[tuple[Problem, str | None], list[Run]] = defaultdict(list)
+    for run in runs:
+        for each, problem in rule.apply(run):
+            seen[problem._replace(rule=each.id, severity=each.severity), run.signature].append(run)
+    for (problem, signature), alike in seen.items():
+        loaders = tuple(run.loader for run in alike if run.loader)
+        op = alike[0].ops[0] if len(alike[0].ops) == 1 else ""
+        kept.append(
+            Occurrence(
+                op,
+                problem._replace(loaders=loaders),
+                signatures=(signature,) if signature else (),
+                run=alike[0],
+            )
+        )
+    return found._replace(found=kept, runs=runs, caveats=found.caveats + caveats)

@@ -1,0 +1,92 @@
+"""The words for what the measured table foresees for a model on a target."""
+
+from opdoc.catalog import releases
+from opdoc.models.problems import PYTHON_CALLBACKS
+from opdoc.render.wording import advice
+from opdoc.render.wording.phrases import sentences, series, some
+from opdoc.schema import dtypes, kernels
+from opdoc.schema.findings import Occurrence, Outlook
+from opdoc.schema.support import RUNS, State, Support
+from opdoc.signature.combinations import settings
+from opdoc.targets import registry
+
+_LIKELY: dict[State, str] = {
+    "yes": "likely runs",
+    "flex": "likely needs Flex",
+    "no": "likely fails",
+    "wrong": "likely runs, but may give another answer",
+    "untested": "unknown, as not measured",
+}
+FIXED_BATCH = (
+    "Export with a fixed batch size, as in keras.Input(shape, batch_size=1); "
+    "recurrent layers are then builtin."
+)
+
+
+def outlook(found: Outlook) -> str:
+    return f"{_LIKELY[found.state]}: {some(found.ops, 4)}" if found.ops else _LIKELY[found.state]
+
+
+def foreseen(found: Occurrence, target: str) -> tuple[str, str]:
+    """What follows the op's name, and what to do."""
+    problem, row, title = found.problem, found.row, registry.target(target).title
+    given = f" with {settings(dict(problem.settings))}" if problem.settings else ""
+    fails = "likely needs the Flex delegate for it" if problem.rule == "needs-flex" else "likely refuses it"
+    match problem.rule, problem.how:
+        case "not-measured", _:
+            return f"it was never measured on {title}{given}.", "--run tries this model there."
+        case "may-differ", _:
+            shown = (
+                next(each.message for each in row.differences if each.case == problem.value) if row else ""
+            )
+            return (
+                f"{title} may give another answer ({shown}).",
+                "--run with your own --input shows whether it matters.",
+            )
+        case _, "input":
+            return (
+                f"{title} takes no {problem.settings[0][1]} input.",
+                "Do that part of the work before the model.",
+            )
+        case _, "needs-constant":
+            return (
+                f"{title} {fails}, since {problem.value} is not constant.",
+                f"Make {problem.value} a constant; fixed input shapes often do.",
+            )
+        case _, "needs-fixed-shape":
+            return f"{title} {fails}, since its elements have no fixed shape.", FIXED_BATCH
+        case _, "undeclared":
+            return f"{title} {fails}: it was not measured, and the converter's own list lacks it.", _instead(
+                found, row
+            )
+        case _, "custom":
+            return (
+                f"{title} {fails}, since it is a custom op.",
+                "Give the converter a translation for it, or export without it.",
+            )
+    cause = (
+        f" ({row.cause.rstrip('. ')})"
+        if row and row.state == "no" and row.cause and found.op not in row.cause
+        else ""
+    )
+    return f"{title} {fails}{given}{cause}.", _instead(found, row)
+
+
+def _instead(found: Occurrence, row: Support | None) -> str:
+    if found.op in PYTHON_CALLBACKS:
+        return advice.NO_PYTHON
+    last = (
+        advice.FLEX
+        if found.problem.rule == "needs-flex"
+        else advice.NO_XLA
+        if row and row.target == "xla"
+        else ""
+    )
+    if not (row and found.problem.settings):
+        return last or f"Export without it; `opdoc support {found.op}` shows the targets that take it."
+    (attr, value), *_ = found.problem.settings
+    op = next(reversed(releases.by_release(found.op).values()))
+    working = [dtype for dtype, state in row.dtypes.items() if state in RUNS]
+    if value in dtypes.ALL and attr == kernels.main_attr(op) and working:
+        return sentences(f"Use {series(working, 'or')}.", last)
+    return sentences(advice.CHANNELS_LAST if attr == "data_format" else f"Use another {attr}.", last)

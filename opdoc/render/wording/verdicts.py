@@ -1,0 +1,125 @@
+"""The words for all that `check` found in a model."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from opdoc.catalog import releases
+from opdoc.models.destinations import Destination, OnList, OnTarget, as_source
+from opdoc.render.wording import outlooks
+from opdoc.render.wording.findings import LOADER_NAMES, finding
+from opdoc.render.wording.phrases import count, series
+from opdoc.schema.answers import Attempt, Finding, Verdict
+from opdoc.schema.findings import Assessment, Caveat, Run
+from opdoc.schema.rules import SEVERITIES
+
+_CAVEATS: dict[Caveat, str] = {
+    "no-kernels": "{name} holds definitions only, so kernels were not checked against it.",
+    "no-gpu-build": "{name} is a build without GPU support.",
+    "custom-ops": "The list of releases assumes that each can load {libraries}.",
+    "other-graphs": "Only the graph with the tags {tags} was checked; --tags chooses another.",
+    "no-versions": (
+        "The graph does not end in a version record: it is very old, was made by hand, or is cut short."
+    ),
+    "refuted": "The run overruled what had been foreseen; the table below is still only a forecast.",
+    "random": "An output differs from run to run in TensorFlow itself, so only its shape was compared.",
+    "no-reference": "The installed TensorFlow cannot run the model, so no output was compared.",
+}
+_ROWS = {"python": "Python's loader", "session": "C++ loader"}
+
+
+def verdict(model: str, found: Assessment, destination: Destination) -> Verdict:
+    source, asked = as_source(destination), tuple(found.releases)
+    findings = [finding(each, destination, asked) for each in found.found]
+    names = {"name": source.name, "libraries": ", ".join(source.libraries), "tags": ",".join(found.tags)}
+    return Verdict(
+        model,
+        found.kind,
+        source,
+        found.device,
+        found.tags,
+        found.signatures,
+        tuple(sorted(findings, key=lambda f: (SEVERITIES.index(f.severity), f.signatures, f.op, f.message))),
+        tuple(map(_attempt, found.runs)),
+        tuple(r for r in releases.sources() if all(r in taking for taking in found.releases.values())),
+        {str(loader): taking for loader, taking in found.releases.items()},
+        {name: outlook.state for name, outlook in found.outlooks.items()},
+        found.ops,
+        (*(_CAVEATS[caveat].format(**names) for caveat in found.caveats), *_coverage(found, destination)),
+    )
+
+
+def _attempt(run: Run) -> Attempt:
+    sizes = {
+        gap.output: gap.size if gap.size is not None and math.isfinite(gap.size) else None for gap in run.gaps
+    }
+    return Attempt(run.signature, run.loader, run.outcome, run.cause, run.ops, sizes)
+
+
+def _coverage(found: Assessment, destination: Destination) -> Iterator[str]:
+    """What was checked, and what was not."""
+    called = list(dict.fromkeys(run.signature for run in found.runs if run.signature))
+    loaders = series([LOADER_NAMES[loader] for loader in found.releases])
+    if called:
+        way = "Converted" if isinstance(destination, OnTarget) else f"Loaded with {loaders}"
+        yield (
+            f"{way} for real, to call {series(called)} twice on one set of inputs and compare with the "
+            "installed TensorFlow. Other inputs were not tried."
+        )
+        if others := [name for name in found.signatures if name not in called]:
+            yield f"Not called: {series(others)}; --signature chooses."
+    elif found.runs:
+        yield "It has no signature to call, so it was only imported and placed."
+    elif isinstance(destination, OnList):
+        yield (
+            "Checked: the names of the ops that the signatures need, without calls, "
+            "constants and variable reads. Not checked: dtypes and attrs."
+        )
+    elif isinstance(destination, OnTarget):
+        yield (
+            "Checked: each op, with its dtype, attrs and constant inputs, against its measurements. "
+            "Not checked: the model as a whole, and its values; --run converts and calls it."
+        )
+    else:
+        yield (
+            f"Checked, for {loaders}: ops, attrs, inputs, kernels and device pins. Not checked: shapes, "
+            "values, weights and assets; --run loads and calls it."
+        )
+
+
+def conclusion(findings: Sequence[Finding], ignored: int, found: Assessment, destination: Destination) -> str:
+    name, breaks = as_source(destination).name, sum(each.severity == "breaking" for each in findings)
+    ran = [run.outcome == "ok" for run in found.runs if run.signature]
+    if isinstance(destination, OnList):
+        answer = (
+            f"{name} lacks {count(breaks, 'op')} that it needs"
+            if breaks
+            else f"{name} has every op that it needs"
+        )
+    elif breaks and found.runs:
+        differs = all(each.rule == "wrong-answer" for each in findings if each.severity == "breaking")
+        answer = f"It gives another answer on {name}" if differs else f"It does not run on {name}"
+    elif breaks:
+        answer = f"It will {'likely ' if isinstance(destination, OnTarget) else ''}not run on {name}"
+    elif ran and all(ran):
+        answer = f"It ran on {name}" if "no-reference" in found.caveats else f"It ran on {name}, and agreed"
+    else:
+        answer = (
+            f"It likely runs on {name}"
+            if isinstance(destination, OnTarget)
+            else f"These checks found no obstacle on {name}"
+        )
+    if ignored:
+        return f"{answer}, apart from {count(ignored, 'ignored finding')}."
+    return (
+        f"{answer} ({breaks:,} breaking, {count(len(findings) - breaks, 'warning')})."
+        if findings
+        else f"{answer}."
+    )
+
+
+def where_it_runs(found: Assessment) -> list[tuple[str, str]]:
+    rows = [
+        (_ROWS[loader], releases.spans(taking) or "no bundled release")
+        for loader, taking in found.releases.items()
+    ]
+    return rows + [(name, outlooks.outlook(each)) for name, each in found.outlooks.items()]

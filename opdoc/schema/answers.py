@@ -1,0 +1,86 @@
+"""What the API gives for a model, an error and an op's history. The commands print the same as JSON."""
+
+from msgspec import Struct
+
+from opdoc.schema.changes import Change
+from opdoc.schema.ops import Source, Value
+from opdoc.schema.rules import Severity
+
+
+class Finding(Struct, frozen=True):
+    """`loaders` are those that it stops. `releases` are those in which these nodes have no such problem."""
+
+    op: str
+    rule: str
+    severity: Severity
+    message: str
+    remedy: str | None
+    attr: str | None
+    value: Value | None
+    dtypes: tuple[str, ...]
+    device: str | None
+    loaders: tuple[str, ...]
+    signatures: tuple[str, ...]
+    layers: tuple[str, ...]
+    nodes: tuple[str, ...]
+    releases: tuple[str, ...]
+
+
+class Attempt(Struct, frozen=True):
+    """What `--run` saw. `differences` has the largest one of each output that differs, if it is a number."""
+
+    signature: str | None
+    loader: str | None
+    outcome: str
+    cause: str
+    ops: tuple[str, ...]
+    differences: dict[str, float | None]
+
+
+class Verdict(Struct, frozen=True):
+    """`compatible_releases` take the model through each of `loaders`.
+
+    `targets` has the likely state on each.
+    """
+
+    model: str
+    kind: str
+    against: Source
+    device: str
+    tags: tuple[str, ...]
+    signatures: tuple[str, ...]
+    findings: tuple[Finding, ...]
+    runs: tuple[Attempt, ...]
+    compatible_releases: tuple[str, ...]
+    loaders: dict[str, tuple[str, ...]]
+    targets: dict[str, str]
+    ops: dict[str, int]
+    notes: tuple[str, ...]
+
+    @property
+    def ok(self) -> bool:
+        return not any(finding.severity == "breaking" for finding in self.findings)
+
+
+class Diagnosis(Struct, frozen=True):
+    """`releases` are those in which the failing thing works. `op` is `None` if the text does not name it."""
+
+    op: str | None
+    cause: str
+    message: str
+    releases: tuple[str, ...]
+
+
+class Event(Change, frozen=True, kw_only=True):
+    """A change, with the release that brought it."""
+
+    release: str
+
+
+class History(Struct, frozen=True):
+    """`works` has, for each `attr = dtype`, the releases that allow it and have a CPU kernel for it."""
+
+    op: str
+    releases: tuple[str, ...]
+    changes: tuple[Event, ...]
+    works: dict[str, tuple[str, ...]]
