@@ -137,6 +137,8 @@ def main_attr(op: Op) -> str | None:
     """The attr that is the dtype of the op's data."""
     data = [op.attr(arg.type_attr) for arg in data_args(op)]
     attrs = [attr for attr in data if attr and not attr.is_list]
+    if op.inputs and op.inputs[0].dtype in ("bool", "string"):  # Integers beside these are axes or positions.
+        attrs = [attr for attr in attrs if not allowed(attr) <= _INDEX_DTYPES]
     best = min(attrs, key=lambda attr: ("float32" not in allowed(attr), attr.name != "T"), default=None)
     return best.name if best else None
 

@@ -69,6 +69,8 @@ def of_case(op: Op, case: Case, form: Form) -> Program:
 
 def _used(code: str, tensor: Tensor) -> str:
     """The same values, by way of the input `one`. A matrix serves as a layer's weights."""
+    if tensor.dtype == "int32":
+        return f"{code} * tf.cast(one, tf.int32)"
     if tensor.dtype != "float32":
         return code
     if len(tensor.shape) == 2 and all(isinstance(item, float) for row in tensor.value or () for item in row):

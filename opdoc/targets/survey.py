@@ -11,7 +11,7 @@ from opdoc.schema import kernels
 from opdoc.schema.cases import Case
 from opdoc.schema.dtypes import ordered
 from opdoc.schema.ops import Op, tensors_of
-from opdoc.schema.support import Form, State, Support, setting_key
+from opdoc.schema.support import RUNS, Form, State, Support, setting_key
 from opdoc.targets import programs
 from opdoc.targets.trials import Prover, Trial
 
@@ -31,7 +31,7 @@ def _usual(cases: Sequence[Case]) -> Case:
 def _parameters(op: Op, case: Case) -> tuple[str, ...]:
     """All inputs but the data, which is not always the first."""
     data = [arg for arg in op.inputs if arg.name in _UPSTREAM]
-    data += [arg for arg in kernels.data_args(op) if arg in op.inputs and arg.type_attr]
+    data += [arg for arg in op.inputs if arg.type_attr and arg.type_attr == kernels.main_attr(op)]
     first = next(iter([*data, *op.inputs]), None)
     return tuple(name for arg, name, _ in tensors_of(op.inputs, case.attrs) if arg != first)
 
@@ -149,8 +149,17 @@ def _with_other_cases(
             settings[case.id.rpartition("/")[2]] = "yes" if state == "partial" else state
         elif state in ("no", "flex"):
             failing[case.id] = state
+    # Where the usual value fails too, the cases' other attrs or dtypes are to blame.
+    confounded = {
+        name for name, value in usual.attrs.items() if settings.get(setting_key(name, value), "yes") != "yes"
+    }
+    retyped = {
+        case.varies
+        for case in cases
+        if case.kind == "attr" and any(case.attrs[name] != usual.attrs[name] for name in run.types)
+    }
     limited = any(
-        state in ("no", "flex", "wrong") and key.partition("=")[0] not in run.types
+        state in ("no", "flex", "wrong") and key.partition("=")[0] not in run.types | (confounded & retyped)
         for key, state in settings.items()
     )
     state = "partial" if found.state == "yes" and limited else found.state
@@ -158,7 +167,11 @@ def _with_other_cases(
         found,
         state=state,
         dtypes={name: dtypes[name] for name in ordered(dtypes)},
-        settings=settings,
+        settings={
+            key: state
+            for key, state in settings.items()
+            if key.partition("=")[0] not in confounded or found.state not in RUNS
+        },
         failing=failing,
     )
 

@@ -85,6 +85,13 @@ GRAPHS = {
     "graph/stateful-loop": _graph(
         "a loop that reads a variable", "While", _LOOP.format("y * module.v"), _VARIABLE
     ),
+    "graph/recurrent": _graph(
+        "a recurrent layer",
+        "While",
+        'step = lambda state, row: tf.tanh(state @ module.w + row)\nreturn {"y": tf.scan(step, x[:, None], '
+        "tf.zeros([1, 3]))}",
+        "module.w = tf.Variable(tf.eye(3) / 2)",
+    ),
     "graph/assert": _graph(
         "an assertion",
         "Assert",

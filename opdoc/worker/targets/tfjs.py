@@ -13,7 +13,7 @@ from . import Model, Runner, Target, UnsupportedError
 
 TARGET = Target(
     "TensorFlow.js",
-    "the TensorFlow.js converter, run by its plain CPU backend under Node",
+    "the TensorFlow.js converter with --control_flow_v2, run by its plain CPU backend under Node",
     # As it resolves by itself, the converter cannot be imported.
     requirements=("tensorflowjs==4.22.0", "tensorflow==2.19.0", "ydf==0.12.0", "setuptools<81"),
     versions=("tensorflow", "tensorflowjs"),
@@ -21,7 +21,7 @@ TARGET = Target(
     gigabytes=3,
     script='''
 import json, subprocess, tensorflowjs
-tensorflowjs.converters.convert_tf_saved_model("model", "web")
+tensorflowjs.converters.convert_tf_saved_model("model", "web", strip_debug_ops=True, control_flow_v2=True)
 PROGRAM = """
 const fs = require("fs"), tf = require("@tensorflow/tfjs-core"); require("@tensorflow/tfjs-backend-cpu");
 const json = JSON.parse(fs.readFileSync("web/model.json")), file = (name) => fs.readFileSync("web/" + name);
@@ -38,7 +38,10 @@ def sent(x):
     flat = [x.real.ravel().tolist(), x.imag.ravel().tolist()] if dtype == "complex64" else x.ravel().tolist()
     return [[each.decode() for each in flat] if dtype == "string" else flat, x.shape, dtype]
 def run(inputs):
-    program = PROGRAM % (json.dumps([[k, sent(x)] for k, x in inputs.items()]), sorted(wanted))
+    named = json.load(open("web/model.json"))["signature"]["outputs"]
+    places = ["Identity"] + [f"Identity_{at}" for at in range(1, len(wanted))]
+    names = [y if y in named else place for y, place in zip(sorted(wanted), places)]
+    program = PROGRAM % (json.dumps([[k, sent(x)] for k, x in inputs.items()]), names)
     results = json.loads(subprocess.check_output(["node", "-e", program]).splitlines()[-1])
     types = {"string": object, "complex64": np.float32}
     arrays = [np.array(values, types.get(dtype, float)) for _, values, dtype in results]
@@ -116,18 +119,32 @@ def convert(model: Model) -> Runner:
 
     folder = os.path.join(model.scratch, "web")
     try:
-        convert_tf_saved_model(model.folder, folder, model.signature, ",".join(model.tags))
+        # Its command strips checks by default, and without the second option no recurrent layer runs.
+        convert_tf_saved_model(
+            model.folder,
+            folder,
+            model.signature,
+            ",".join(model.tags),
+            strip_debug_ops=True,
+            control_flow_v2=True,
+        )
     except ValueError as error:
         lacking = re.search(r"Unsupported Ops in the model \w+ optimization\s+(.*)", str(error))
         if lacking:
             raise UnsupportedError(sorted(lacking[1].split(", "))) from None
         raise
     with open(os.path.join(folder, "model.json"), encoding="utf-8") as file:
-        taken = {name.partition(":")[0] for name in json.load(file)["signature"].get("inputs", {})}
+        signature = json.load(file)["signature"]
+    taken = {name.partition(":")[0] for name in signature.get("inputs", {})}
+    # Outputs of one node lose their names, and are then known by their place.
+    outputs = [
+        name if name in signature["outputs"] else f"Identity_{at}" if at else "Identity"
+        for at, name in enumerate(model.outputs)
+    ]
     _ask(folder=folder)
 
     def run(inputs: dict[str, Any]) -> dict[str, Any]:
         given = {name: _sent(value) for name, value in inputs.items() if name in taken}
-        return dict(zip(model.outputs, map(_received, _ask(inputs=given, outputs=model.outputs)["outputs"])))
+        return dict(zip(model.outputs, map(_received, _ask(inputs=given, outputs=outputs)["outputs"])))
 
     return run
