@@ -17,10 +17,11 @@ if TYPE_CHECKING:
         load_catalog,
         load_support,
         op_history,
+        port_model,
         search_ops,
     )
     from opdoc.runtime import Session
-    from opdoc.schema.answers import Attempt, Diagnosis, Event, Finding, History, Verdict
+    from opdoc.schema.answers import Attempt, Diagnosis, Event, Finding, History, Port, Rewritten, Verdict
     from opdoc.schema.changes import Change, Diff
     from opdoc.schema.ops import Arg, Attr, Catalog, Kernel, Op, Source
     from opdoc.schema.support import Support, SupportResults
@@ -40,6 +41,8 @@ __all__ = [
     "Op",
     "OpError",
     "OpdocError",
+    "Port",
+    "Rewritten",
     "Session",
     "Source",
     "Support",
@@ -52,6 +55,7 @@ __all__ = [
     "load_catalog",
     "load_support",
     "op_history",
+    "port_model",
     "search_ops",
 ]
 

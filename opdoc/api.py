@@ -10,12 +10,12 @@ from opdoc.base.progress import SILENT
 from opdoc.catalog.lookup import bundled_name
 from opdoc.diff import history
 from opdoc.diff.compare import diff
-from opdoc.models import checking, destinations
-from opdoc.models.check import Scope
+from opdoc.models import checking, destinations, porting
+from opdoc.models.check import Goal, Scope
 from opdoc.models.explain import causes
-from opdoc.render.wording import changes, diagnoses, verdicts
+from opdoc.render.wording import changes, diagnoses, ports, verdicts
 from opdoc.render.wording.support import support_results
-from opdoc.schema.answers import Diagnosis, History, Verdict
+from opdoc.schema.answers import Diagnosis, History, Port, Verdict
 from opdoc.schema.changes import Diff
 from opdoc.schema.ops import Catalog, Op
 from opdoc.schema.support import SupportResults
@@ -82,8 +82,36 @@ def check_model(
     """What `opdoc check` finds. Only with `run` does any of the model's code run."""
     destination = destinations.resolve(os.fspath(against), libraries, imports, SILENT)
     scope = Scope.of(device, loader, several(signatures), tags)
-    found = checking.check(Path(model), destination, scope, _inputs(run, inputs), SILENT, SupportTable())
-    return verdicts.verdict(os.fspath(model), found, destination)
+    found = checking.check(
+        Path(model), Goal(destination, scope, SupportTable()), _inputs(run, inputs), SILENT
+    )
+    return verdicts.verdict(
+        os.fspath(model),
+        found,
+        destination,
+        verdicts.port_command(os.fspath(model), os.fspath(against), scope),
+    )
+
+
+def port_model(
+    model: str | os.PathLike[str],
+    to: str | os.PathLike[str],
+    output: str | os.PathLike[str],
+    *,
+    device: str = "cpu",
+    loader: str | None = None,
+    signatures: Sequence[str] = (),
+    tags: str | None = None,
+    run: bool = False,
+    inputs: Mapping[str, object] | None = None,
+    libraries: Sequence[str | os.PathLike[str]] = (),
+    imports: Sequence[str] = (),
+) -> Port:
+    """What `opdoc port` does. If something still breaks, nothing is written and the result is not `ok`."""
+    destination = destinations.resolve(os.fspath(to), libraries, imports, SILENT)
+    goal = Goal(destination, Scope.of(device, loader, several(signatures), tags), SupportTable())
+    ported = porting.port(Path(model), goal, Path(output), _inputs(run, inputs), SILENT)
+    return ports.port(os.fspath(model), ported, destination)
 
 
 def _inputs(run: bool, inputs: Mapping[str, object] | None) -> Mapping[str, object] | None:

@@ -15,27 +15,24 @@ from opdoc.commands import options
 from opdoc.render.escapes import printable
 from opdoc.render.terminal.console import discard_output
 
-_COMMANDS = (
-    *(
-        "build",
-        "serve",
-        "search",
-        "show",
-        "support",
-        "measure",
-        "run",
-        "examples",
-        "cases",
-        "check",
-        "explain",
-    ),
-    *("diff", "history", "versions", "rules", "dump"),
-)
+_JOBS = {
+    "Look an op up": ("search", "show", "history", "run", "explain", "build", "serve"),
+    "See where it runs": ("support", "measure", "examples", "cases"),
+    "Check and port a model": ("check", "port"),
+    "Diff releases in CI": ("diff", "versions", "dump", "rules"),
+}
+_COMMANDS = tuple(name for names in _JOBS.values() for name in names)
 
 
 class _Group(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for job, names in _JOBS.items():
+            commands = filter(None, (self.get_command(ctx, name) for name in names))
+            with formatter.section(job):
+                formatter.write_dl([(f"{each.name:8}", each.get_short_help_str(80)) for each in commands])
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         # Click suggests a near name from the commands that it holds.

@@ -9,6 +9,8 @@ from opdoc.examples.cached import cached_examples
 from opdoc.examples.measure.settings import Settings
 from tests.support import opdoc, require
 
+ENVIRONMENTS = "OPDOC_TEST_ENVIRONMENTS"
+
 hypothesis.settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=200
 )
@@ -18,8 +20,20 @@ hypothesis.settings.load_profile("seeded")
 @pytest.fixture(scope="session", autouse=True)
 def own_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("OPDOC_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        folder = tmp_path_factory.mktemp("cache")
+        patch.setenv("OPDOC_CACHE_DIR", str(folder))
+        if kept := os.environ.get(ENVIRONMENTS):
+            os.makedirs(kept, exist_ok=True)
+            (folder / "environments").symlink_to(os.path.abspath(kept))
         yield
+
+
+@pytest.fixture(scope="session")
+def may_install():
+    """Converters and old releases are gigabytes, so they are installed only into a folder that is kept."""
+    require(
+        os.environ.get(ENVIRONMENTS), f"{ENVIRONMENTS}, a folder for 12 GB of converters and old releases"
+    )
 
 
 @pytest.fixture(scope="session")

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from opdoc.catalog import normalize, protos
+from opdoc.catalog import normalize, protos, releases
 from opdoc.schema.ops import Catalog, Source
 
 ROOT = Path(__file__).parents[1]
@@ -81,11 +81,19 @@ def write(path, text):
     return path
 
 
-def node(op, name="n", **attrs):
-    """A text `NodeDef`. An attr is the text of its `AttrValue`, or a dtype's enum name."""
+def node(op, name="n", inputs=None, device="", **attrs):
+    """A text `NodeDef`. An attr is the text of its `AttrValue`, or a dtype's enum name.
+
+    Without `inputs`, it has as many as the op takes.
+    """
+    if inputs is None:
+        forms = releases.revisions(op)
+        lengths = (attrs.get(arg.length_attr, "i: 1") for arg in forms[-1].op.inputs) if forms else ()
+        inputs = ["input"] * sum(int(length.split()[-1]) for length in lengths)
     values = {key: f"type: {value}" if value.startswith("DT_") else value for key, value in attrs.items()}
     listed = " ".join(f'attr {{ key: "{key}" value {{ {value} }} }}' for key, value in values.items())
-    return f"{{ name: {json.dumps(name)} op: {json.dumps(op)} {listed} }}"
+    parts = {"name": name, "op": op, "input": inputs, "device": device}
+    return f"{{ {' '.join(f'{key}: {json.dumps(value)}' for key, value in parts.items())} {listed} }}"
 
 
 def graph(*nodes, producer=1000, library=""):

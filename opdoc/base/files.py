@@ -1,12 +1,15 @@
 """Reading users' files however they were saved, and writing files whole or not at all."""
 
+import io
 import os
 import re
 import stat
+import zlib
 from pathlib import Path
 
 from opdoc.base.errors import OpdocError
 
+STANDARD_INPUT, GZIP = Path("-"), b"\x1f\x8b"
 MEGABYTE = 1 << 20
 MAX_CATALOG_BYTES = 256 * MEGABYTE
 
@@ -17,22 +20,32 @@ _TITLE_LINES = 5
 
 
 def read_file(path: Path, limit: int, *, may_be_empty: bool = False) -> bytes:
-    """The content of a file or pipe that is neither empty nor over `limit` bytes."""
-    too_large = OpdocError(f"{path} is larger than the limit of {limit // MEGABYTE:,} MB.")
+    """The content of a file, a pipe or `-`, unpacked if it is gzip, that is neither empty nor over `limit`
+    bytes.
+    """
+    name = "Standard input" if path == STANDARD_INPUT else path
+    too_large = OpdocError(f"{name} is larger than the limit of {limit // MEGABYTE:,} MB.")
     try:
-        with path.open("rb") as file:
+        with open(0, "rb", closefd=False) if path == STANDARD_INPUT else path.open("rb") as file:
             status = os.fstat(file.fileno())
             if status.st_size > limit:
                 raise too_large
             data = file.read() if stat.S_ISREG(status.st_mode) else file.read(limit + 1)
+        if data.startswith(GZIP):
+            import gzip
+
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limit + 1)
     except FileNotFoundError:
-        raise OpdocError(f"{path} does not exist.") from None
-    except OSError as error:
-        raise OpdocError(f"Cannot read {path}: {error.strerror}.") from None
+        raise OpdocError(f"{name} does not exist.") from None
+    except (OSError, EOFError, zlib.error) as error:
+        cause = getattr(error, "strerror", None) or "it is a gzip file that is damaged or cut short"
+        raise OpdocError(
+            f"Cannot read {'standard input' if path == STANDARD_INPUT else path}: {cause}."
+        ) from None
     if len(data) > limit:
         raise too_large
     if not (data or may_be_empty):
-        raise OpdocError(f"{path} is empty.")
+        raise OpdocError(f"{name} is empty.")
     return data
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory, text_format
+from google.protobuf.internal.encoder import _VarintBytes  # type: ignore[attr-defined]
 from google.protobuf.message import DecodeError
 
 from opdoc.schema import dtypes
@@ -15,6 +16,15 @@ from opdoc.schema import dtypes
 Message = Any
 
 MAX_NESTING = 100
+TEXT_ENDINGS = (".pbtxt", ".textproto", ".txtpb", ".prototxt", ".textpb", ".txt")
+_HOLDS_WEIGHTS = {
+    "SavedModel": ("meta_graphs",),
+    "MetaGraphDef": ("graph_def",),
+    "GraphDef": ("node", "library"),
+    "FunctionDefLibrary": ("function",),
+    "FunctionDef": ("node_def",),
+    "NodeDef": ("attr",),
+}
 _BRACKETS = re.compile(r""""(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]++|\\.)*+'?|#.*|([{<])|([}>])""")
 _WEIGHTS = re.compile(r'(\btensor_content: *)"(?=[^\n]{1000})((?:[^"\\\n]++|\\.)*+)"(?!\s*+["\'])')
 _SET_ASIDE = b"set aside by opdoc: "
@@ -108,6 +118,21 @@ def to_text(message: Message, *, one_line: bool = False) -> str:
 def to_binary(message: Message) -> bytes:
     data: bytes = message.SerializeToString(deterministic=True)
     return data
+
+
+def take_apart(message: Message) -> list[bytes]:
+    """A lean model's encoding in pieces, since encoding it at once needs up to three times its size.
+
+    This empties the message of its nodes.
+    """
+    pieces = []
+    for field, value in message.ListFields():
+        if field.name in _HOLDS_WEIGHTS.get(message.DESCRIPTOR.name, ()):
+            for item in [value] if hasattr(value, "ListFields") else value:
+                inner = [item] if isinstance(item, bytes) else take_apart(item)
+                pieces += [_VarintBytes(field.number << 3 | 2) + _VarintBytes(sum(map(len, inner))), *inner]
+            message.ClearField(field.name)
+    return [to_binary(message), *pieces]
 
 
 @cache

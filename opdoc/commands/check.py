@@ -7,7 +7,6 @@ import click
 from opdoc.commands import options, reporting
 from opdoc.commands.options import Strings
 from opdoc.render.terminal import console
-from opdoc.schema.findings import LOADERS
 
 
 @click.command(
@@ -25,14 +24,7 @@ from opdoc.schema.findings import LOADERS
     metavar="WHERE",
     help="A SOURCE, a target such as onnx, or a file that lists ops.",
 )
-@click.option(
-    "--loader",
-    type=click.Choice(LOADERS),
-    help="session is the C++ loader of TensorFlow Serving. Default: both.",
-)
-@click.option("--signature", "signatures", multiple=True, metavar="NAME", help="Default: all of them.")
-@click.option("--tags", metavar="TAGS", help="Those of the graph, with commas. Default: serve.")
-@options.device
+@options.model_scope
 @options.run_model
 @options.results
 @reporting.report_options
@@ -62,7 +54,7 @@ def check(
     from msgspec.structs import asdict, replace
 
     from opdoc.models import checking, destinations
-    from opdoc.models.check import Scope
+    from opdoc.models.check import Goal, Scope
     from opdoc.render import reports
     from opdoc.render.wording import ignores, verdicts
     from opdoc.targets.results import SupportTable
@@ -72,9 +64,11 @@ def check(
     with console.StderrProgress() as progress:
         accepted = reporting.read_ignores(ignore_file, progress)
         destination = destinations.resolve(against, libraries, imports, progress)
-        assessed = [checking.check(model, destination, scope, inputs, progress, table) for model in models]
+        assessed = [
+            checking.check(model, Goal(destination, scope, table), inputs, progress) for model in models
+        ]
     worded = [
-        verdicts.verdict(str(model), found, destination)
+        verdicts.verdict(str(model), found, destination, verdicts.port_command(str(model), against, scope))
         for model, found in zip(models, assessed, strict=True)
     ]
     applied = [rule.id for rule in checking.RULES if run or rule not in checking.rule]

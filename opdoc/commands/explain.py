@@ -15,6 +15,8 @@ from opdoc.commands.options import Strings
 from opdoc.render.terminal import console
 from opdoc.render.wording import diagnoses as worded
 
+_MAX_DIAGNOSES = 200
+_LIKE_A_PATH = re.compile(r"[^\s'\"]*([/\\][^\s'\":]*|\.(log|txt|err|out|gz|jsonl?)(\.\d+)?)")
 _MAX_LOG_BYTES = 64 * MEGABYTE
 
 
@@ -28,7 +30,7 @@ _MAX_LOG_BYTES = 64 * MEGABYTE
 @options.as_json
 @options.custom_ops
 def explain(words: Strings, as_json: bool, libraries: Strings, imports: Strings) -> None:
-    """Explain an error of TensorFlow's, or each one in a log."""
+    """Explain an error of TensorFlow's or a converter's, or each one in a log."""
     from opdoc.models.explain.causes import explain as diagnose
     from opdoc.render.terminal.screen import Screen
 
@@ -39,17 +41,24 @@ def explain(words: Strings, as_json: bool, libraries: Strings, imports: Strings)
             if libraries or imports
             else None
         )
-    diagnoses = diagnose(log, custom)
+    diagnoses = diagnose(log, custom, _MAX_DIAGNOSES + 1)
+    if truncated := len(diagnoses) > _MAX_DIAGNOSES:
+        del diagnoses[_MAX_DIAGNOSES:]
+        progress.note(
+            f"The log has more than {_MAX_DIAGNOSES} different errors. Only the first are explained."
+        )
     if as_json:
-        console.write_json({"diagnoses": [worded.diagnosis(found) for found in diagnoses]})
+        console.write_json(
+            {"diagnoses": [worded.diagnosis(found) for found in diagnoses], "truncated": truncated}
+        )
     elif diagnoses:
         screen = Screen()
         for diagnosis in diagnoses:
-            screen.heading(f"{diagnosis.op or 'An op'}: {diagnosis.cause}")
+            screen.heading(f"{diagnosis.op}: {diagnosis.cause}" if diagnosis.op else diagnosis.cause)
             screen.line(worded.message(diagnosis), 1, hang=0)
         screen.print()
     if not diagnoses:
-        message = "This text is not recognised as an error about what a TensorFlow lacks or disallows."
+        message = "This text is not recognised as an error of TensorFlow or a converter, and names no op."
         (progress.note if as_json else console.write_text)(message)
         sys.exit(1)
 
@@ -58,15 +67,14 @@ def _log(words: Strings) -> str:
     text = " ".join(words)
     if option := next((word for word in words if re.fullmatch(r"--[a-z-]+", word)), None):
         raise click.NoSuchOption(option)
-    if words and all(os.path.isfile(word) or re.fullmatch(r"\S+\.(log|txt|err|out)", word) for word in words):
-        return "\n".join(decode_text(read_file(Path(word), _MAX_LOG_BYTES)) for word in words)
-    if text in ("", "-"):
-        if not text and sys.stdin.isatty():
-            raise OpdocError("Give the error as an argument, or a log on standard input.")
-        data = sys.stdin.buffer.read(_MAX_LOG_BYTES + 1)
-        if len(data) > _MAX_LOG_BYTES:
-            raise OpdocError(
-                f"The log is larger than the limit of {_MAX_LOG_BYTES // MEGABYTE} MB. Pass its end."
-            )
-        return decode_text(data)
+    if not words and sys.stdin and sys.stdin.isatty():
+        raise OpdocError("Give the error as an argument, or a log on standard input.")
+    paths = words or ("-",)
+    if all(
+        word == "-" or os.path.exists(word) or (len(word) < 4096 and _LIKE_A_PATH.fullmatch(word))
+        for word in paths
+    ):
+        return "\n".join(
+            decode_text(read_file(Path(word), _MAX_LOG_BYTES, may_be_empty=word == "-")) for word in paths
+        )
     return text

@@ -65,6 +65,23 @@ def custom_ops(command: F) -> F:
     return _libraries(_imports(command))
 
 
+def model_scope(command: F) -> F:
+    for option in (
+        device,
+        click.option("--tags", metavar="TAGS", help="Those of the graph, with commas. Default: serve."),
+        click.option(
+            "--signature", "signatures", multiple=True, metavar="NAME", help="Default: all of them."
+        ),
+        click.option(
+            "--loader",
+            type=click.Choice(["python", "session"]),
+            help="session is the C++ loader of TensorFlow Serving. Default: both.",
+        ),
+    ):
+        command = option(command)
+    return command
+
+
 def run_model(command: F) -> F:
     run = click.option(
         "--run",

@@ -48,16 +48,13 @@ def finish(
     if summary:
         with summary.open("ab") as file:
             file.write(reports.markdown(found).encode())
-    try:
+    with console.surviving_a_closed_pipe():
         if format == "json":
             console.write_json(document)
         elif format == "text":
             print_reports(found, verbose=verbose)
         else:
             console.write_bytes(reports.FORMATS[format](found).encode())
-        sys.stdout.flush()
-    except BrokenPipeError:  # `| head` must not turn a break into a pass.
-        console.discard_output()
     sys.exit(1 if any(report.fails for report in found) else 0)
 
 

@@ -1,7 +1,7 @@
 """A model against where it is to run, and against every bundled release and target."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from opdoc.base.errors import OpdocError
@@ -43,6 +43,12 @@ class Scope(NamedTuple):
             tuple(signatures),
             tuple((tags or "").replace(",", " ").split()),
         )
+
+
+class Goal(NamedTuple):
+    destination: Destination
+    scope: Scope
+    table: SupportTable
 
 
 def assess(model: Model, destination: Destination, scope: Scope, table: SupportTable) -> Assessment:
@@ -88,19 +94,22 @@ def assess(model: Model, destination: Destination, scope: Scope, table: SupportT
     )
 
 
+def objections(usage: Usage, traits: Traits, catalog: Catalog, scope: Scope) -> Iterator[tuple[Use, Problem]]:
+    """What a TensorFlow has against each use, for the loaders that were asked about."""
+    for use in (WHOLE, *usage.uses):
+        found = problems(Trial(use, traits, catalog.by_name.get(use.op), catalog.source, scope.device))
+        yield from ((use, problem) for problem in found if not set(problem.loaders).isdisjoint(scope.loaders))
+
+
 def _on_tensorflow(
     usage: Usage, traits: Traits, catalog: Catalog, scope: Scope, elsewhere: dict[Use, ByRelease]
 ) -> list[Occurrence]:
     causes: dict[tuple[str, Problem], list[Use]] = defaultdict(list)
     stopped: dict[tuple[str, Problem], set[Loader]] = defaultdict(set)
-    for use in (WHOLE, *usage.uses):
-        for problem in problems(
-            Trial(use, traits, catalog.by_name.get(use.op), catalog.source, scope.device)
-        ):
-            if loaders := set(problem.loaders).intersection(scope.loaders):
-                cause = use.op, problem._replace(loaders=())
-                causes[cause].append(use)
-                stopped[cause] |= loaders
+    for use, problem in objections(usage, traits, catalog, scope):
+        cause = use.op, problem._replace(loaders=())
+        causes[cause].append(use)
+        stopped[cause] |= set(problem.loaders).intersection(scope.loaders)
     found = []
     for (op, problem), uses in causes.items():
         sites = [(use, site) for use in uses if use != WHOLE for site in usage.sites(use)]

@@ -8,10 +8,10 @@ from typing import Any
 from opdoc.base.progress import Progress
 from opdoc.catalog import measured
 from opdoc.models import prediction, problems
-from opdoc.models.check import Scope, assess
+from opdoc.models.check import Goal, assess
 from opdoc.models.destinations import Destination, OnTarget
 from opdoc.models.prediction import PLUMBING
-from opdoc.models.reading import read_model
+from opdoc.models.reading import Model, read_model
 from opdoc.models.unpacking import unpacked
 from opdoc.schema.findings import Assessment, Caveat, Loader, Occurrence, Problem, Run
 from opdoc.schema.rules import Rule, RuleSet
@@ -46,29 +46,46 @@ def wrong_answer(run: Run) -> Iterator[Problem]:
 RULES: list[Rule[Any]] = [*problems.rule, *prediction.rule, *rule]
 
 
-def check(
-    path: Path,
-    destination: Destination,
-    scope: Scope,
-    inputs: Mapping[str, Any] | None,
-    progress: Progress,
-    table: SupportTable,
-) -> Assessment:
+def check(path: Path, goal: Goal, inputs: Mapping[str, Any] | None, progress: Progress) -> Assessment:
     """With `inputs`, even none, the model is also run."""
     with unpacked(path, progress, whole=inputs is not None, may_run=inputs is not None) as readable:
         model = read_model(readable)
-        found = assess(model, destination, scope, table)
-        if inputs is None:
-            return found
-        from opdoc.models.proof import prove
-
-        runs, caveats = prove(model, destination, scope, inputs, progress)
-        return with_proof(
-            found, tuple(with_suspects(run, found, destination, table) for run in runs), caveats
-        )
+        foreseen = assess(model, *goal)
+        found = foreseen if inputs is None else proved(foreseen, model, goal, inputs, progress)
+    return _with_portable(found, foreseen, model, goal) if found.found else found
 
 
-def with_suspects(run: Run, found: Assessment, destination: Destination, table: SupportTable) -> Run:
+def proved(
+    found: Assessment,
+    model: Model,
+    goal: Goal,
+    inputs: Mapping[str, Any],
+    progress: Progress,
+    original: Model | None = None,
+) -> Assessment:
+    from opdoc.models.proof import prove
+
+    runs, caveats = prove(model, goal.destination, goal.scope, inputs, progress, original)
+    return _with_proof(
+        found, tuple(_with_suspects(run, found, goal.destination, goal.table) for run in runs), caveats
+    )
+
+
+def _with_portable(found: Assessment, foreseen: Assessment, model: Model, goal: Goal) -> Assessment:
+    """It tries the port in memory, which changes the model's message."""
+    from opdoc.models.rewriting import rewrite
+
+    if not rewrite(model, goal) or (left := assess(model, *goal)).breaks:
+        return found
+    mended = {(each.op, each.problem) for each in foreseen.found} - {
+        (each.op, each.problem) for each in left.found
+    }
+    return found._replace(
+        found=[each._replace(portable=(each.op, each.problem) in mended) for each in found.found]
+    )
+
+
+def _with_suspects(run: Run, found: Assessment, destination: Destination, table: SupportTable) -> Run:
     """For a wrong answer: the ops that were warned of, or else those that ever differed there."""
     if run.outcome != "wrong":
         return run
@@ -87,7 +104,7 @@ def with_suspects(run: Run, found: Assessment, destination: Destination, table: 
     return run._replace(ops=tuple(dict.fromkeys(ops))[:_SUSPECTS])
 
 
-def with_proof(found: Assessment, runs: tuple[Run, ...], caveats: list[Caveat]) -> Assessment:
+def _with_proof(found: Assessment, runs: tuple[Run, ...], caveats: list[Caveat]) -> Assessment:
     """What really happened overrules what was foreseen, for the signatures and loaders that were tried."""
     passed = [run for run in runs if run.outcome in ("ok", "wrong") and run.signature]
 

@@ -38,7 +38,7 @@ def producer(reference: str) -> str:
 class Body:
     """The main graph, or a function."""
 
-    def __init__(self, nodes: Iterable[Message], function: Message | None = None) -> None:
+    def __init__(self, nodes: Message, function: Message | None = None) -> None:
         self.nodes, self.function = nodes, function
         self.name: str = function.signature.name if function else ""
         self.callers: list[Site] = []
@@ -80,7 +80,8 @@ class Body:
         for name in self.by_name:
             parts = name.split("/")[:-1]
             for depth, part in enumerate(parts):
-                children["/".join(parts[:depth])].add(part)
+                if "/".join(parts[: depth + 1]) not in self.by_name:  # Or else it holds an op's constants.
+                    children["/".join(parts[:depth])].add(part)
         return children
 
 
@@ -125,7 +126,7 @@ class Site(NamedTuple):
             inner = {
                 child for child in self.body.scopes.get("/".join(parts[: at + 1]), ()) if child.islower()
             }
-            is_root = at == 0 and len(self.body.scopes[""]) == 1 and inner
+            is_root = at == 0 and len(self.body.scopes.get("", ())) == 1 and inner
             if not (is_root or _CONTAINERS.fullmatch(part) or len(inner) >= _CHILDREN_OF_A_MODEL):
                 return str(part)
         return self.body.callers[0].layer(depth + 1) if self.body.callers and depth < 20 else None
@@ -175,7 +176,10 @@ class Constants:
             return []
         forms = releases.revisions(node.op)
         is_variable = self._frozen and node.op in _VARIABLE_READS
-        if node.op in _FED or not forms or (forms[-1].op.stateful and not is_variable):
+        holds_a_list = forms and any(
+            arg.dtype == "variant" for arg in forms[-1].op.outputs
+        )  # No constant can.
+        if node.op in _FED or not forms or holds_a_list or (forms[-1].op.stateful and not is_variable):
             return None
         return [(body, producer(reference)) for reference in site.inputs]
 

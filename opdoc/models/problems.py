@@ -262,7 +262,8 @@ def call_module(trial: Trial) -> Iterator[Problem]:
     if trial.use.op != "XlaCallModule" or not trial.running or not trial.op:
         return
     version, platforms = trial.values.get("version"), items(trial.values.get("platforms", ()))
-    if isinstance(version, int) and version > trial.habits.newest_module_version:
+    newest = trial.habits.newest_module_version
+    if isinstance(version, int) and newest and version > newest:
         yield Problem(attr="version", value=version, loaders=trial.running)
     skips_the_check = "platform" in items(trial.values.get("disabled_checks", ()))
     if platforms and not skips_the_check and not set(platforms) & set(_PLATFORMS[trial.device]):

@@ -14,6 +14,7 @@ import numpy as np
 from opdoc.base.errors import OpdocError
 from opdoc.base.progress import Progress
 from opdoc.catalog import protos
+from opdoc.models import frozen
 from opdoc.models import inputs as making
 from opdoc.models.check import Scope
 from opdoc.models.destinations import Destination, OnList, OnTarget
@@ -110,6 +111,13 @@ def prove(
             f"--run needs a TensorFlow or a target to run on, and {destination.name} is a list of ops."
         )
     graph = model.chosen(scope.tags, scope.device)
+    if (original or isinstance(destination, OnTarget)) and (ends := frozen.signature_of(original or model)):
+        with tempfile.TemporaryDirectory() as scratch:
+            after, before = (
+                frozen.wrapped(each, ends, Path(scratch, name))
+                for name, each in (("new", model), ("old", original or model))
+            )
+            return prove(after, destination, Scope(scope.device, scope.loaders), given, progress, before)
     if model.kind != "SavedModel" or not graph.signatures:
         return _placed(model, destination, scope, progress)
     names = scope.signatures or (

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from opdoc.catalog.protos import Message
 from opdoc.models.usage import Usage
+
+_VALUE_FEATURES = {"numpy_value": "array-value", "tensor_value": "tensor-value"}
 
 
 class Traits(NamedTuple):
@@ -48,17 +49,9 @@ def _features(usage: Usage) -> Iterator[str]:
             yield "custom-gradient"
         if node.saveable_objects:
             yield "mutable-table"
-    if any(map(holds_an_array, values)):
-        yield "array-value"
-
-
-def parts(value: Message) -> list[Message]:
-    """The values directly within a `StructuredValue`."""
-    pairs = [pair.value for pair in value.named_tuple_value.values]
-    return [*value.list_value.values, *value.tuple_value.values, *value.dict_value.fields.values(), *pairs]
-
-
-def holds_an_array(value: Message) -> bool:
-    return value.WhichOneof("kind") in ("numpy_value", "tensor_value") or any(
-        map(holds_an_array, parts(value))
-    )
+    while values:
+        value = values.pop()
+        if feature := _VALUE_FEATURES.get(value.WhichOneof("kind")):
+            yield feature
+        values += [*value.list_value.values, *value.tuple_value.values, *value.dict_value.fields.values()]
+        values += [pair.value for pair in value.named_tuple_value.values]

@@ -1,6 +1,7 @@
 """What people have in place of a SavedModel's folder: an archive, or a Keras file."""
 
 import contextlib
+import gzip
 import tarfile
 import tempfile
 import zipfile
@@ -9,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from opdoc.base.errors import OpdocError
-from opdoc.base.files import MEGABYTE
+from opdoc.base.files import GZIP, MEGABYTE
 from opdoc.base.progress import Progress
 
 _MAX_UNPACKED = 32 * 1024 * MEGABYTE
@@ -29,9 +30,7 @@ def unpacked(path: Path, progress: Progress, *, whole: bool, may_run: bool = Fal
             from opdoc.models.proof import export_keras
 
             yield export_keras(path, scratch, progress)
-        elif not is_keras and (
-            head.startswith((b"PK\x03\x04", b"\x1f\x8b", b"BZh", b"\xfd7zXZ")) or head[257:262] == b"ustar"
-        ):
+        elif not is_keras and head and (head.startswith(b"PK\x03\x04") or _is_tar(path, head)):
             yield _from_archive(path, scratch, whole)
         else:
             yield path
@@ -43,6 +42,14 @@ def _head(path: Path) -> bytes:
             with path.open("rb") as file:
                 return file.read(300)
     return b""
+
+
+def _is_tar(path: Path, head: bytes) -> bool:
+    """A gzip file may also hold just a graph."""
+    if head.startswith(GZIP):
+        with contextlib.suppress(OSError, EOFError, zlib.error), gzip.open(path) as file:
+            head = file.read(len(head) + 300)
+    return head[257:262] == b"ustar" or head.startswith((GZIP, b"BZh", b"\xfd7zXZ"))
 
 
 def _zip_names(path: Path) -> list[str]:

@@ -149,6 +149,20 @@ class Usage:
     def count(self, use: Use) -> int:
         return sum(len(nodes) for _, nodes in self.uses[use])
 
+    def naming(self, function: str) -> set[str]:
+        """The function, and every body that names it or another of these. The main graph's name is empty."""
+        found = {function}
+        while (
+            more := {
+                body.name
+                for body, groups in self._groups.items()
+                if any(found.intersection(group.callees) for group in groups)
+            }
+            - found
+        ):
+            found |= more
+        return found
+
     def _grouped(self, body: Body) -> Iterator[_Group]:
         alike: dict[tuple[Any, ...], list[Message]] = defaultdict(list)
         for node in body.nodes:  # The one loop over all nodes.
@@ -180,12 +194,12 @@ class Usage:
         if not self.signatures:
             return None
         roots = {
-            name: self.main.feeding(_tensors(self.graph.signatures[name].outputs.values()))
+            name: self.main.feeding(signature_tensors(self.graph.signatures[name].outputs.values()))
             for name in self.signatures
         }
         started = [meta.saver_def.restore_op_name]
         if "__saved_model_init_op" in meta.signature_def:
-            started += _tensors(meta.signature_def["__saved_model_init_op"].outputs.values())
+            started += signature_tensors(meta.signature_def["__saved_model_init_op"].outputs.values())
         for key in {"saved_model_main_op", "legacy_init_op"}.intersection(meta.collection_def):
             started += meta.collection_def[key].node_list.value
         return roots | {LOADING: self.main.feeding(started)}
@@ -254,7 +268,7 @@ class Usage:
         return found.items()
 
 
-def _tensors(infos: Iterable[Message]) -> list[str]:
+def signature_tensors(infos: Iterable[Message]) -> list[str]:
     """The names of a signature's tensors, with the parts of sparse and composite ones."""
     names = []
     for info in infos:
@@ -265,5 +279,5 @@ def _tensors(infos: Iterable[Message]) -> list[str]:
             sparse.indices_tensor_name,
             sparse.dense_shape_tensor_name,
         ]
-        names += _tensors(info.composite_tensor.components)
+        names += signature_tensors(info.composite_tensor.components)
     return list(filter(None, names))

@@ -62,6 +62,32 @@ class Verdict(Struct, frozen=True):
         return not any(finding.severity == "breaking" for finding in self.findings)
 
 
+class Rewritten(Struct, frozen=True):
+    """One rewrite of one op. Unless it is `exact`, its message says where the result differs."""
+
+    op: str
+    rule: str
+    message: str
+    exact: bool
+    nodes: tuple[str, ...]
+
+
+class Port(Struct, frozen=True):
+    """`findings` are what still stands in the way. `output` is `None` if nothing was written."""
+
+    model: str
+    to: Source
+    output: str | None
+    rewrites: tuple[Rewritten, ...]
+    findings: tuple[Finding, ...]
+    runs: tuple[Attempt, ...]
+    notes: tuple[str, ...]
+
+    @property
+    def ok(self) -> bool:
+        return self.output is not None
+
+
 class Diagnosis(Struct, frozen=True):
     """`releases` are those in which the failing thing works. `op` is `None` if the text does not name it."""
 

@@ -6,6 +6,8 @@ from opdoc.schema.ops import Value
 from opdoc.schema.rules import Severity
 from opdoc.schema.support import State, Support
 
+# A size is -1 where it is unknown, and a shape `None` where even its rank is.
+Shape = tuple[int, ...] | None
 Settings = tuple[tuple[str, Value], ...]
 # Python's `tf.saved_model.load`, and the C++ loader of TensorFlow Serving and the C, Java and Go APIs.
 Loader = Literal["python", "session"]
@@ -74,7 +76,8 @@ class Run(NamedTuple):
 class Occurrence(NamedTuple):
     """A problem with its nodes. `releases` are those in which they run, and for a warning, run without it.
 
-    On a target, `row` is the op's measurement. `run` is the attempt that showed it.
+    On a target, `row` is the op's measurement. `run` is the attempt that showed it. If it is `portable`,
+    `port` mends it, and all else that breaks.
     """
 
     op: str
@@ -85,6 +88,7 @@ class Occurrence(NamedTuple):
     releases: tuple[str, ...] = ()
     row: Support | None = None
     run: Run | None = None
+    portable: bool = False
 
     @property
     def severity(self) -> Severity:
@@ -105,11 +109,18 @@ class Assessment(NamedTuple):
     caveats: list[Caveat]
     runs: tuple[Run, ...] = ()
 
+    @property
+    def breaks(self) -> bool:
+        return any(each.severity == "breaking" for each in self.found)
+
 
 class Explanation(NamedTuple):
     """`releases` are those in which the failing thing works, and `allowed` those whose definition allows it.
 
-    `op` is `None` if the text does not name it.
+    `op` is `None` if the text does not name it; `candidates` are then those that fit. `how` tells a cause's
+    ways apart. `arguments` are the inputs that are to blame, which have `got` where `wanted` is needed.
+    `shapes` are the inputs', by name where that is known. `complaint` is in the error's own words, and
+    `served` are the devices for which it lists a kernel.
     """
 
     op: str | None
@@ -119,3 +130,14 @@ class Explanation(NamedTuple):
     device: str | None = None
     allowed: tuple[str, ...] = ()
     library: str | None = None
+    how: str = ""
+    target: str | None = None
+    arguments: tuple[str, ...] = ()
+    got: str = ""
+    wanted: tuple[str, ...] = ()
+    shapes: tuple[tuple[str, Shape], ...] = ()
+    complaint: str = ""
+    served: tuple[str, ...] | None = None
+    candidates: tuple[str, ...] = ()
+    in_serving: bool = False
+    portable: bool = False

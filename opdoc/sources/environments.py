@@ -63,10 +63,14 @@ def create(label: str, folder: Path, packages: Sequence[str], python: str | None
         run(label, *pip, *packages)
     else:
         run(label, find_uv_bin(), "venv", "--quiet", "--no-project", "--python", base, folder)
-        run(label, find_uv_bin(), "pip", "install", "--quiet", "--python", folder, *packages)
+        add(label, folder, packages)
     interpreter = interpreter_in(folder)
     assert interpreter
     return interpreter
+
+
+def add(label: str, folder: Path, packages: Sequence[str]) -> None:
+    run(label, find_uv_bin(), "pip", "install", "--quiet", "--python", folder, *packages)
 
 
 def _find_python(version: str | None) -> str:

@@ -1,6 +1,7 @@
 """Whoever asks whether an op can run gets the same answer."""
 
 from functools import cache
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -8,18 +9,22 @@ from hypothesis import strategies as st
 
 import opdoc as api
 from opdoc.catalog import protos, releases, values
-from opdoc.models.check import check_model
+from opdoc.models.check import Scope, assess
 from opdoc.models.explain.causes import explain
 from opdoc.models.reading import Graph, Model
 from opdoc.schema import dtypes, kernels
+from opdoc.sources import Loaded
+from opdoc.targets.results import SupportTable
 from tests.support import graph, node, opdoc, opdoc_json, write
 
 release = cache(releases.catalog)
+TABLE = SupportTable()
 GENERIC = [
     op
     for op in release("2.22").ops
     if op.visibility == "public"
     and op.kernels
+    and all([a.arity for a in r.op.inputs] == ["one"] * len(op.inputs) for r in releases.revisions(op.name))
     and kernels.type_attrs(op)
     and all(attr.type == "type" or attr.default is not None for attr in op.attrs)
     and all(a.type == "type" for a in kernels.type_attrs(op))
@@ -34,11 +39,13 @@ GENERIC = [
 
 def both_answers(op, types):
     proto = protos.new("GraphDef")
-    added = proto.node.add(name="n", op=op.name)
+    added = proto.node.add(name="n", op=op.name, input=["x"] * sum(arg.arity == "one" for arg in op.inputs))
     for name, dtype in types.items():
         if dtype != op.attr(name).default:
             added.attr[name].CopyFrom(values.to_proto(dtype, "type"))
-    checked = check_model(Model("GraphDef", [Graph(proto)]), release("2.22")).compatible_releases
+    lean = protos.from_binary("GraphDef", protos.to_binary(proto), lean=True)
+    model = Model("GraphDef", [Graph(lean, protos.new("MetaGraphDef"))], Path("g"), lean)
+    checked = assess(model, Loaded(release("2.22"), "", None), Scope(), TABLE).releases["session"]
     listed = ", ".join(f"{name}={dtypes.enum_name(dtype)}" for name, dtype in types.items())
     (found,) = explain(f"No OpKernel was registered to support Op '{op.name}' with these attrs: [{listed}]")
     return checked, found.releases

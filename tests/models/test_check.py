@@ -1,24 +1,19 @@
 import random
-from functools import cache
 
 import pytest
 
+from opdoc import check_model
 from opdoc.base.errors import OpdocError
-from opdoc.catalog import protos, releases
-from opdoc.models.check import check_model
+from opdoc.catalog import protos
 from opdoc.models.reading import read_model
-from opdoc.schema.devices import CPU, GPU
 from tests.support import SHARED, graph, in_tensorflow, needs_shared, node, opdoc_json, refusal, table, write
 
-release = cache(releases.catalog)
 POOL = {"ksize": "list { i: [1, 1, 1, 1] }", "strides": "list { i: [1, 1, 1, 1] }", "padding": 's: "SAME"'}
+MODULE = {"module": 's: ""', "Sout": "list { }", "Tout": "list { }", "Tin": "list { }"}
 
 
-def findings(path, against, device=CPU):
-    return [
-        (f.op, f.problem.rule, f.severity)
-        for f in check_model(read_model(path), release(against), device).findings
-    ]
+def findings(path, against, device="cpu", **options):
+    return [(f.op, f.rule, f.severity) for f in check_model(path, against, device=device, **options).findings]
 
 
 def function(*nodes, returns="n", attrs=""):
@@ -53,6 +48,20 @@ def function(*nodes, returns="n", attrs=""):
         (node("Cast", SrcT="DT_FLOAT", DstT="DT_FLOAT8_E4M3FN"), "2.8", ("dtype-not-allowed", "breaking")),
         (node("Cast", SrcT="DT_FLOAT", DstT="DT_FLOAT8_E4M3FN"), "2.15", None),
         (node("MyOp"), "2.22", ("unknown-op", "breaking")),
+        (node("MatMul", inputs=["a", "^b"], T="DT_FLOAT"), "2.22", ("input-count", "breaking")),
+        (node("MatMul", T="DT_FLOAT", _kernel='s: "mine"'), "2.22", ("no-kernel", "breaking")),
+        (node("MaxPool", **POOL, data_format='s: "NCHW"'), "2.22", ("no-kernel", "breaking")),
+        (node("Abs", device="/device:GPU:0", T="DT_FLOAT"), "2.22", ("device-pin", "breaking")),
+        (node("Abs", device="/job:ps/task:1", T="DT_FLOAT"), "2.22", ("device-pin", "breaking")),
+        (node("Abs", device="/cpu:0", T="DT_FLOAT"), "2.22", None),
+        (node("VarHandleOp", dtype="DT_FLOAT", shape="shape { }", debug_name='s: "v"'), "2.14", None),
+        (node("XlaCallModule", inputs=[], **MODULE, version="i: 9"), "2.15", ("call-module", "breaking")),
+        (node("XlaCallModule", inputs=[], **MODULE, version="i: 9"), "2.16", None),
+        (
+            node("XlaCallModule", inputs=[], **MODULE, version="i: 9", platforms='list { s: "TPU" }'),
+            "2.22",
+            ("call-module", "breaking"),
+        ),
     ],
 )
 def test_one_node(tmp_path, text, against, expected):
@@ -97,7 +106,7 @@ def test_nodes_in_a_function(tmp_path, library, rule):
 
 def test_on_a_gpu_a_cpu_only_node_is_a_warning(tmp_path):
     path = write(tmp_path / "g", graph(node("MatMul", T="DT_INT32")))
-    assert findings(path, "2.22", GPU) == [("MatMul", "no-kernel", "warning")]
+    assert findings(path, "2.22", "gpu") == [("MatMul", "no-kernel", "warning")]
 
 
 @pytest.mark.parametrize("binary", [False, True])
@@ -114,7 +123,7 @@ def test_every_form_is_told_by_content_and_findings_are_grouped(tmp_path, messag
     (tmp_path / "m").write_bytes(
         protos.to_binary(protos.from_text(message, text)) if binary else text.encode("utf-16")
     )
-    verdict = check_model(read_model(tmp_path / "m"), release("2.22"))
+    verdict = check_model(tmp_path / "m", "2.22")
     assert ([finding.nodes for finding in verdict.findings], verdict.ops) == ([("a", "b")], {"MyOp": 2})
     assert message.startswith(verdict.kind)
 
@@ -123,7 +132,7 @@ def test_every_form_is_told_by_content_and_findings_are_grouped(tmp_path, messag
 def test_what_really_happened_on_nine_releases():
     for model, version, outcome, *_ in table(SHARED / "models" / "outcomes.tsv"):
         number = version.rpartition(".")[0]
-        verdict = check_model(read_model(SHARED / "models" / model), release(number))
+        verdict = check_model(SHARED / "models" / model, number)
         breaks = any(finding.severity == "breaking" for finding in verdict.findings)
         assert breaks == (outcome == "fails") == (number not in verdict.compatible_releases), (model, version)
 
@@ -189,8 +198,8 @@ def test_a_real_model_that_runs_gets_no_alarm(saved, installed, name):
 
 @pytest.mark.parametrize("name", ["dead_end", "accumulated"])
 def test_what_only_a_session_would_prune_or_rewrite_fails_when_loaded(saved, name):
-    (finding,) = check_model(read_model(saved / name), release("2.22")).findings
-    assert ((saved / name / "failed").exists(), finding.problem.how == "only-when-loaded") == (True, True)
+    (finding,) = check_model(saved / name, "2.22").findings
+    assert ((saved / name / "failed").exists(), finding.loaders) == (True, ("python",))
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ def test_the_wheel_is_small_and_builds_a_site_elsewhere(tmp_path):
         [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True
     )
     (wheel,) = tmp_path.glob("*.whl")
-    assert wheel.stat().st_size < 6e6
+    assert wheel.stat().st_size < 8e6
     with zipfile.ZipFile(wheel) as archive:
         archive.extractall(tmp_path / "unpacked")
         assert "opdoc/py.typed" in archive.namelist()

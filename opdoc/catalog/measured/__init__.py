@@ -86,9 +86,12 @@ def refused(op: str, release: str | None) -> list[tuple[str, Value]]:
     return [(each.attr, each.value) for each in _refusals().get(op, ()) if known in each.releases]
 
 
+def profile(op: str) -> Profile | None:
+    return next(iter(lines(_content("profiles"), Profile, op)), None)
+
+
 def record(op: Op, source: Source) -> Record | None:
     """The op's record, if the source is the very version on which it was made."""
     if op.library or source.version != releases.sources()[releases.newest()].version:
         return None
-    profiles = lines(_content("profiles"), Profile, op.name)
-    return Record(profiles[0], tuple(cases(op.name))) if profiles else None
+    return Record(found, tuple(cases(op.name))) if (found := profile(op.name)) else None

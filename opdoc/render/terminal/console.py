@@ -1,8 +1,10 @@
 """Writing to the terminal."""
 
+import contextlib
 import os
 import sys
 import threading
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NoReturn, Self
 
 import click
@@ -42,6 +44,16 @@ def write_bytes(data: bytes) -> None:
 def discard_output() -> None:
     """After a write has failed, keep the flush at exit from failing again."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+@contextlib.contextmanager
+def surviving_a_closed_pipe() -> Iterator[None]:
+    """`| head` must not turn a break into a pass."""
+    try:
+        yield
+        sys.stdout.flush()
+    except BrokenPipeError:
+        discard_output()
 
 
 def write_json(value: object) -> None:

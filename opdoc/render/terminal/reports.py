@@ -12,6 +12,7 @@ from opdoc.render.reports import Item, Report
 from opdoc.render.terminal.screen import Screen
 from opdoc.render.wording.changes import words
 from opdoc.render.wording.phrases import count, some
+from opdoc.schema.answers import Port
 from opdoc.schema.rules import SEVERITIES
 
 _COLOURS = {"breaking": "red", "warning": "yellow", "info": "green"}
@@ -22,23 +23,42 @@ def print_reports(found: Sequence[Report], *, verbose: bool) -> None:
     screen = Screen()
     for report in found:
         screen.heading(report.title)
-        for severity in SEVERITIES:
-            if items := report.of(severity):
-                screen.heading(f"{reports.HEADINGS[severity]} ({len(items):,})", _COLOURS[severity])
-                folded = severity == "info" and len(items) > _FOLD_FROM and not verbose
-                (_fold if folded else _list)(screen, items)
-        if report.notes:
-            screen.add()
-        for note in report.notes:
-            screen.line(note)
-        screen.add()
-        screen.line(report.verdict, bold=True)
+        _body(screen, report, verbose)
         if report.table:
             screen.add()
             screen.line(report.caption)
         for name, text in report.table:
             screen.line(f"{name:16} {text}", 1, hang=17)
     screen.print()
+
+
+def print_port(found: Port, conclusion: str) -> None:
+    screen = Screen()
+    screen.heading(f"{found.model} to {found.to.name}")
+    if found.rewrites:
+        screen.heading(f"Rewrites ({len(found.rewrites):,})", "green")
+    for each in found.rewrites:
+        screen.line(f"{each.message} [{each.rule}]", 1)
+    _body(
+        screen,
+        Report("", list(map(reports.of_finding, found.findings)), found.notes, conclusion, ()),
+        verbose=True,
+    )
+    screen.print()
+
+
+def _body(screen: Screen, report: Report, verbose: bool) -> None:
+    for severity in SEVERITIES:
+        if items := report.of(severity):
+            screen.heading(f"{reports.HEADINGS[severity]} ({len(items):,})", _COLOURS[severity])
+            folded = severity == "info" and len(items) > _FOLD_FROM and not verbose
+            (_fold if folded else _list)(screen, items)
+    if report.notes:
+        screen.add()
+    for note in report.notes:
+        screen.line(note)
+    screen.add()
+    screen.line(report.verdict, bold=True)
 
 
 def _list(screen: Screen, items: Iterable[Item]) -> None:

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Collection
 
-from opdoc.catalog import lookup, releases
+from opdoc.catalog import libraries, lookup, releases
 from opdoc.catalog.relatives import split_version
+from opdoc.render.wording.phrases import series
 
 STRIP_DEFAULTS = (
     "exporting with default attrs stripped fixes it "
@@ -20,14 +21,17 @@ FLEX = (
     "Allow Flex with converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS, "
     "tf.lite.OpsSet.SELECT_TF_OPS], and link the Flex delegate into the app."
 )
-_LIBRARIES = (
-    (r"^(TFText|Text)>|UTF8|Tokeniz|Sentencepiece|^RegexSplit|Wordpiece", "tensorflow_text"),
-    (r"^Addons>", "tensorflow_addons"),
-    (r"^IO>", "tensorflow_io"),
-    (r"^SimpleML", "tensorflow_decision_forests"),
-    (r"^Scann>", "scann"),
-    (r"^Horovod", "horovod.tensorflow"),
+SOFT_PLACEMENT = (
+    "allow soft placement, with tf.config.set_soft_device_placement(True) or a Session's allow_soft_placement"
 )
+FIXED_BATCH = (
+    "Export with a fixed batch size, as in keras.Input(shape, batch_size=1); "
+    "recurrent layers are then builtin."
+)
+
+
+def port(to: str) -> str:
+    return f"`opdoc port MODEL --to {to} -o ported`"
 
 
 def works_in(found: Collection[str], subject: str = "It") -> str:
@@ -40,11 +44,17 @@ def whereabouts(name: str, available: Collection[str] = ()) -> str:
     """Which releases have an op. `available` are the ops of the TensorFlow that lacks it, if known."""
     having = list(releases.by_release(name))
     if len(having) == len(releases.sources()):
-        return "Every bundled release has it, so this is a build with only some ops, or another runtime."
+        return (
+            "Every bundled release has it, so this runtime is older than 1.15, "
+            "where it may have been in tf.contrib, or is a build with only some ops."
+        )
     if not having and (spelled := lookup.spellings(name, list(releases.op_names()))):
         return f"No bundled release has it, but names mind their case and spelling: {spelled[0]} exists."
+    if is_function(name):
+        return "That is the name of a function, not of an op: the graph calls it, but its library is missing."
     if not having:
-        return "No bundled release has it, so it is a custom op."
+        modules = libraries.having(name)
+        return f"No bundled release has it: it is a custom op{f' of {series(modules)}' if modules else ''}."
     stem = split_version(name)[0]
     others = [other for other in available if split_version(other)[0] == stem]
     removed = "" if releases.newest() in having else ", and was then removed"
@@ -52,14 +62,44 @@ def whereabouts(name: str, available: Collection[str] = ()) -> str:
     return f"The op is in {releases.spans(having)}{removed}.{instead}"
 
 
-def for_missing_op(name: str) -> str:
-    if having := list(releases.by_release(name)):
-        return f"Use TensorFlow {releases.spans(having)}, or export the model without the op."
-    if library := next((module for pattern, module in _LIBRARIES if re.search(pattern, name)), None):
+def is_function(name: str) -> bool:
+    """An op's name starts with a capital, and has no slash."""
+    return not re.fullmatch(r"_*[A-Z][\w>]*", name) and not lookup.spellings(name, list(releases.op_names()))
+
+
+def for_missing_op(name: str, in_serving: bool = False) -> str:
+    forms, modules = releases.by_release(name), libraries.having(name)
+    if any(op.category == "tensorrt" for op in forms.values()):
         return (
-            f"It is probably from {library}: import that before loading the model, "
-            f"and give opdoc --import {library}."
+            "Only a build with TensorRT has it: use a GPU build or image that has that, "
+            "or export the model without TF-TRT."
+        )
+    if forms:
+        return (
+            f"Use {'a full build of ' if len(forms) == len(releases.sources()) else ''}TensorFlow "
+            f"{releases.spans(forms)}, or export the model without the op."
+        )
+    if is_function(name):
+        return (
+            "Keep graph_def.library when you freeze or edit the graph, or export a SavedModel, "
+            "which holds its functions."
+        )
+    if modules == [libraries.CONTRIB]:
+        return (
+            "It exists only in TensorFlow 1: there, touch its tf.contrib module before loading. "
+            "Otherwise export the model without it."
+        )
+    serving = (
+        "TensorFlow Serving cannot import a package: use a newer image or a build that links the op, "
+        "or move that step out of the model."
+    )
+    if in_serving:
+        return serving
+    if modules:
+        return (
+            f"Import {modules[0]} before loading the model, and give opdoc --import {modules[0]}. {serving}"
         )
     return (
-        "Import its package or load its library before the model, and give opdoc --import or --load-library."
+        "In Python, import its package or load its library before the model, "
+        f"and give opdoc --import or --load-library. {serving}"
     )

@@ -22,9 +22,10 @@ _UNKNOWN_ATTR = {
     "mistyped": ", and without it gets the node's types wrong",
     "ignored": " and ignores it, so it may compute something else",
 }
-_FEATURES = {
+FEATURES = {
     "custom-gradient": "a custom gradient",
-    "array-value": "an array as a default argument",
+    "tensor-value": "a tensor as a default argument",
+    "array-value": "a NumPy array as a default argument",
     "mutable-table": "a mutable lookup table, as an adapted Keras layer has",
 }
 _FAILURES = {
@@ -42,7 +43,7 @@ def _objection(problem: Problem, op: Op | None, release: str | None) -> str:
         case "graph-version", _:
             return f"has the GraphDef version {problem.value}, in which the graph refuses to load"
         case "object-graph", feature:
-            return f"cannot read {_FEATURES[feature]}"
+            return f"cannot read {FEATURES[feature]}"
         case "python-callback", _:
             return "cannot run it, since it calls back into the Python process that made the model"
         case "unknown-op", _:

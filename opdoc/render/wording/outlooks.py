@@ -17,10 +17,6 @@ _LIKELY: dict[State, str] = {
     "wrong": "likely runs, but may give another answer",
     "untested": "unknown, as not measured",
 }
-FIXED_BATCH = (
-    "Export with a fixed batch size, as in keras.Input(shape, batch_size=1); "
-    "recurrent layers are then builtin."
-)
 
 
 def outlook(found: Outlook) -> str:
@@ -54,7 +50,7 @@ def foreseen(found: Occurrence, target: str) -> tuple[str, str]:
                 f"Make {problem.value} a constant; fixed input shapes often do.",
             )
         case _, "needs-fixed-shape":
-            return f"{title} {fails}, since its elements have no fixed shape.", FIXED_BATCH
+            return f"{title} {fails}, since its elements have no fixed shape.", advice.FIXED_BATCH
         case _, "undeclared":
             return f"{title} {fails}: it was not measured, and the converter's own list lacks it.", _instead(
                 found, row

@@ -1,15 +1,18 @@
 """The words for all that `check` found in a model."""
 
 import math
+import shlex
 from collections.abc import Iterator, Sequence
 
 from opdoc.catalog import releases
+from opdoc.models.check import Scope
 from opdoc.models.destinations import Destination, OnList, OnTarget, as_source
 from opdoc.render.wording import outlooks
 from opdoc.render.wording.findings import LOADER_NAMES, finding
 from opdoc.render.wording.phrases import count, series
 from opdoc.schema.answers import Attempt, Finding, Verdict
-from opdoc.schema.findings import Assessment, Caveat, Run
+from opdoc.schema.devices import CPU
+from opdoc.schema.findings import LOADERS, Assessment, Caveat, Run
 from opdoc.schema.rules import SEVERITIES
 
 _CAVEATS: dict[Caveat, str] = {
@@ -20,16 +23,27 @@ _CAVEATS: dict[Caveat, str] = {
     "no-versions": (
         "The graph does not end in a version record: it is very old, was made by hand, or is cut short."
     ),
-    "refuted": "The run overruled what had been foreseen; the table below is still only a forecast.",
+    "refuted": "The run overruled what had been foreseen for it.",
     "random": "An output differs from run to run in TensorFlow itself, so only its shape was compared.",
     "no-reference": "The installed TensorFlow cannot run the model, so no output was compared.",
 }
 _ROWS = {"python": "Python's loader", "session": "C++ loader"}
 
 
-def verdict(model: str, found: Assessment, destination: Destination) -> Verdict:
+def port_command(model: str, to: str, scope: Scope) -> str:
+    words = ["opdoc", "port", f"./{model}" if model.startswith("-") else model, "--to", to, "-o", "ported"]
+    if scope.device != CPU:
+        words += ["--device", scope.device.lower()]
+    if scope.loaders != LOADERS:
+        words += ["--loader", *scope.loaders]
+    if scope.tags:
+        words += ["--tags", ",".join(scope.tags)]
+    return shlex.join([*words, *(f"--signature={name}" for name in scope.signatures), "--run"])
+
+
+def verdict(model: str, found: Assessment, destination: Destination, port: str = "") -> Verdict:
     source, asked = as_source(destination), tuple(found.releases)
-    findings = [finding(each, destination, asked) for each in found.found]
+    findings = [finding(each, destination, asked, port if each.portable else "") for each in found.found]
     names = {"name": source.name, "libraries": ", ".join(source.libraries), "tags": ",".join(found.tags)}
     return Verdict(
         model,

@@ -1,0 +1,12 @@
+"""The ops that well-known libraries really register, as `scripts/bundle_libraries.py` found them."""
+
+from pathlib import Path
+
+BUNDLE = Path(__file__).with_name("libraries.txt")
+CONTRIB = "tf.contrib"
+
+
+def having(op: str) -> list[str]:
+    """The modules to import."""
+    rows = (line.split() for line in BUNDLE.read_text("utf-8").splitlines())
+    return [module for name, module in rows if name == op]

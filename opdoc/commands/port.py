@@ -1,0 +1,68 @@
+"""`opdoc port`."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from opdoc.commands import options
+from opdoc.commands.options import Strings
+from opdoc.render.terminal import console
+
+
+@click.command(
+    epilog=options.examples(
+        "opdoc port saved_model --to 2.8 -o ported --run", "opdoc port frozen.pb --to onnx -o ported.pb"
+    )
+)
+@click.argument("model", type=Path)
+@click.option(
+    "--to",
+    required=True,
+    metavar="WHERE",
+    help="A SOURCE such as 2.8, a target such as onnx, or a file that lists ops.",
+)
+@click.option(
+    "-o", "--output", type=Path, required=True, metavar="PATH", help="A new path, or an empty folder."
+)
+@options.model_scope
+@options.run_model
+@options.results
+@click.option("--format", type=click.Choice(["text", "json"]), default="text", help="Default: text.")
+@options.custom_ops
+def port(
+    model: Path,
+    to: str,
+    output: Path,
+    loader: str | None,
+    signatures: Strings,
+    tags: str | None,
+    device: str,
+    run: bool,
+    assignments: Strings,
+    result_files: tuple[Path, ...],
+    format: str,
+    libraries: Strings,
+    imports: Strings,
+) -> None:
+    """Rewrite a model for an older TensorFlow or another target.
+
+    MODEL is a SavedModel or a frozen graph, and is never changed.
+    """
+    from opdoc.models import destinations, porting
+    from opdoc.models.check import Goal, Scope
+    from opdoc.render.terminal.reports import print_port
+    from opdoc.render.wording import ports
+    from opdoc.targets.results import SupportTable
+
+    scope, inputs = Scope.of(device, loader, signatures, tags), options.model_inputs(run, assignments)
+    with console.StderrProgress() as progress:
+        goal = Goal(destinations.resolve(to, libraries, imports, progress), scope, SupportTable(result_files))
+        ported = porting.port(model, goal, output, inputs, progress)
+    found = ports.port(str(model), ported, goal.destination)
+    with console.surviving_a_closed_pipe():
+        if format == "json":
+            console.write_json(found)
+        else:
+            print_port(found, ports.conclusion(found, ported, goal.destination))
+    sys.exit(0 if found.ok else 1)

@@ -1,0 +1,1 @@
+"""The rules of `port`, and how they change a graph."""

@@ -1,0 +1,47 @@
+"""The words for what `port` did."""
+
+from opdoc.models.destinations import Destination
+from opdoc.models.porting import Ported
+from opdoc.models.rewriting import Applied
+from opdoc.render.wording import verdicts
+from opdoc.render.wording.phrases import count, sentences, series
+from opdoc.schema.answers import Port, Rewritten
+
+
+def _rewritten(applied: Applied, nodes: list[str]) -> Rewritten:
+    rule, where = applied.rule, count(len(nodes), "node")
+    if applied.ops:
+        what = f"replaced by {series(applied.ops)} in {where}."
+    elif applied.attr:
+        what = f"dropped the attr {applied.attr} from {where}."
+    else:
+        what = f"changed {where}. {rule.explanation}"
+    message = sentences(f"{applied.op}: {what}", rule.differs and f"It is close, not exact: {rule.differs}.")
+    return Rewritten(applied.op, rule.id, message, not rule.differs, tuple(nodes))
+
+
+def port(model: str, ported: Ported, destination: Destination) -> Port:
+    left = verdicts.verdict(model, ported.left, destination)
+    rewrites = sorted(
+        (_rewritten(*each) for each in ported.applied.items()), key=lambda each: (each.op, each.rule)
+    )
+    return Port(
+        model,
+        left.against,
+        str(ported.written) if ported.written else None,
+        tuple(rewrites),
+        left.findings,
+        left.runs,
+        left.notes,
+    )
+
+
+def conclusion(found: Port, ported: Ported, destination: Destination) -> str:
+    outlook = verdicts.conclusion(found.findings, 0, ported.left, destination)
+    if not found.ok:
+        return f"{outlook} Nothing was written."
+    return (
+        f"{outlook} Wrote {found.output}."
+        if found.rewrites
+        else f"{outlook} It needed no rewrite; {found.output} is a copy."
+    )
