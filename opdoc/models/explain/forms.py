@@ -100,7 +100,7 @@ _TABLE: dict[str, tuple[str, ...]] = {
         "Deterministic GPU implementation of",
         "eterminism is not yet supported",
         "when determinism is enabled",
-        "Random ops require a seed to be set when",
+        "Random ops require a seed",
     ),
     "vectorising": (
         "Using a while_loop for converting {op}",

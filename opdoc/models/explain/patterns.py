@@ -74,7 +74,7 @@ _OF_THE_OP = (
     "Op<name={op}",
     "}} = {op}",
     "[[Node: … = {op}",
-    "for op {op}",
+    "registered for op {op}",
     "[Op:{op}",
     "(op: '{op}",
     "Op: {op}",
@@ -88,6 +88,8 @@ def op_nearby(text: str) -> str | None:
             name = op_name(match) or ""
             if pattern in _OF_THE_NODE:
                 name = of_node(name) or of_node(match["op"].replace(" ", "")) or ""
+            elif pattern == "Op: {op}" and name not in releases.op_names():  # Such as `TileOp : The input`.
+                continue
             if name := "" if name.startswith("__inference") else re.sub(r"^_+Mkl(Native)?", "", name):
                 return name
     return None

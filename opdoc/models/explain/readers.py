@@ -219,7 +219,7 @@ def _input_count(hit: Hit) -> Iterator[Explanation]:
 def _determinism(hit: Hit) -> Iterator[Explanation]:
     named = next(patterns.listed_ops(hit.after[:100]), None)
     seen = hit.seen._replace(how="seed" if "seed" in hit.form.pattern else "")
-    if "seed" in hit.form.pattern or "seed to be set" not in hit.before[-40:]:
+    if "seed" in hit.form.pattern or "tobeset" not in hit.before[-20:].replace(" ", ""):
         yield seen._replace(op=seen.op or (named if named in releases.op_names() else None))
 
 

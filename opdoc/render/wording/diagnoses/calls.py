@@ -12,6 +12,8 @@ from opdoc.schema.findings import Explanation, Shape
 from opdoc.schema.ops import Op
 from opdoc.signature import native
 
+# Values of uint8 are mostly pixels.
+_FIRST_CHOICE = {"uint8": ("float32",), "uint32": ("int64", "float64"), "uint64": ("int64", "float64")}
 _FOR_SHAPES = {
     "rank": "Add an axis with tf.expand_dims, such as a missing batch axis, or drop one with tf.squeeze.",
     "product": (
@@ -48,8 +50,7 @@ _FOR_SHAPES = {
 def nearest(dtype: str, allowed: Sequence[str]) -> str:
     """The allowed dtype that best holds its values."""
     if dtype in dtypes.INTEGERS or dtype == "bool":
-        wide = ("int64", "float64") if dtype in ("uint32", "uint64") else ()
-        order = (*wide, "int32", "int64", "float32")
+        order = (*_FIRST_CHOICE.get(dtype, ()), "int32", "int64", "float32")
     else:
         order = ("float32", "float64", "complex64", "int32", "int64")
     return next((each for each in order if each in allowed), allowed[0])
@@ -65,7 +66,7 @@ def cast(subject: str, got: str, wanted: str) -> str:
 
 def _not_allowed(found: Explanation, op: Op | None) -> str:
     name = found.settings[0][0]
-    subject = series(found.arguments) or ("the input" if name.startswith("T") else name)
+    subject = series(found.arguments) or ("the input" if name.startswith("T") or "type" in name else name)
     fix = (
         cast(subject, found.got, nearest(found.got, found.wanted))
         if found.wanted

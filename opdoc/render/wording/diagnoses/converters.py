@@ -47,7 +47,7 @@ def _fix(found: Explanation, row: Support) -> str:
         return f"{advice.port(target)} rewrites it."
     if row.state in RUNS:
         return sentences(
-            "So give it such a dtype and attrs, or upgrade the converter.",
+            "So upgrade the converter, or give the op a dtype and attrs that work.",
             f"Or: {flex}" if target == "tflite" else "",
         )
     if target == "tflite" and (row.state == "flex" or found.how == "run"):
@@ -75,7 +75,13 @@ def _converter(found: Explanation, op: Op | None) -> str:
         if found.how == "run"
         else title
     )
-    cause = f"{where} lacks {found.op}."
+    table = SupportTable()
+    row = table.row(found.op, target)
+    cause = (
+        f"{where} refuses this {found.op}."
+        if row.state in RUNS and not found.how
+        else f"{where} lacks {found.op}."
+    )
     if found.how == "tensor-list":
         cause = f"{title} cannot lower {found.op}, since its elements have no fixed shape."
     if not op:
@@ -84,8 +90,6 @@ def _converter(found: Explanation, op: Op | None) -> str:
             f"{cause} It is a custom op{f' of {series(modules)}' if modules else ''}, "
             f"which no target was measured for. {_OWN_TRANSLATION[target]}"
         )
-    table = SupportTable()
-    row = table.row(op.name, target)
     others = [name for name in table.targets if name != target and table.row(op.name, name).state in RUNS]
     elsewhere = f"It works on {series(others)}." if others else "No other target is known to take it."
     return sentences(cause, _measured(row, title), _fix(found, row), elsewhere)

@@ -116,7 +116,7 @@ def _no_gradient(found: Explanation, op: Op | None) -> str:
     if name in CALLS:
         return (
             f"{name} calls a function, whose gradient tf.function derives; "
-            "here the graph was imported without that. "
+            "this usually means that the graph was imported as a plain GraphDef. "
             "Load the model with tf.saved_model.load, and differentiate under tf.GradientTape."
         )
     if found.releases and len(found.releases) < len(releases.sources()):
