@@ -1,15 +1,17 @@
-"""Regenerate what the manual takes from the code: the JSON Schemas and the tables of rules."""
+"""Regenerate what follows from the code: the JSON Schemas, the tables of rules and the site's comparisons."""
 
 import re
 from pathlib import Path
 
 from opdoc.commands.rules import RULES
 from opdoc.render.reports import rule_table
+from opdoc.render.site import comparisons
 from opdoc.render.site.pages.indexes import SCHEMAS, schema_json
 
 DOCS = Path(__file__).parents[1] / "docs"
 
 if __name__ == "__main__":
+    comparisons.BUNDLE.write_bytes(comparisons.compile_all())
     for name in SCHEMAS:
         (DOCS / "schema" / f"{name}.json").write_bytes(schema_json(name))
     for command, name in (("diff", "diff.md"), ("check", "models.md"), ("explain", "errors.md")):

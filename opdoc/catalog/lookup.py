@@ -37,7 +37,8 @@ def find_op(catalog: Catalog, text: str) -> Op:
     if len(found) == 1:
         return catalog.by_name[found[0]]
     if not found and (others := spellings(bare, list(releases.op_names()))):
-        raise OpdocError(pointer(others[0], catalog.source))
+        last = next(reversed(releases.by_release(others[0])))
+        raise OpdocError(f"{absence(others[0], catalog.source)}: try --source {last}.")
     names = [op.name for op in catalog.ops if op.visibility != "test"]
     raise OpdocError(f"{catalog.source.name} has no op {text[:80]!r}.{suggestion(bare, names, found)}")
 
@@ -62,14 +63,14 @@ def suggestion(text: str, names: list[str], known: list[str] | None = None) -> s
     return f" Did you mean {' or '.join(filter(None, [', '.join(shown[:-1]), shown[-1]]))}?" if shown else ""
 
 
-def pointer(name: str, source: Source) -> str:
-    """Where to find an op that the source lacks and some release has."""
+def absence(name: str, source: Source) -> str:
+    """Which releases have an op that the source lacks."""
     having = list(releases.by_release(name))
-    if source.release and releases.order(having[-1]) < releases.order(source.release):
-        where = f"It was last in {having[-1]}"
-    else:
-        where = f"It is in {releases.spans(having)}"
-    return f"{source.name} has no op {name!r}. {where}: try --source {having[-1]}."
+    is_gone = source.release and releases.order(having[-1]) < releases.order(source.release)
+    return (
+        f"{source.name} has no op {name!r}. "
+        f"It {f'was last in {having[-1]}' if is_gone else f'is in {releases.spans(having)}'}"
+    )
 
 
 def bundled_name(text: str) -> str:

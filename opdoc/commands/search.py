@@ -76,7 +76,7 @@ def search(
     results = ranking.search(index, text)
     entries = [index.ops[position] for position in results.ops[: limit or None]]
     if results.note:
-        progress.note(results.note)
+        progress.note(f"{results.note}: try --source {results.release}.")
     if as_json:
         from opdoc.signature import native
 

@@ -14,7 +14,9 @@ from opdoc.targets.results import SupportTable
 
 
 @click.command(
-    epilog=options.examples("opdoc show MatMul", "opdoc show tf.nn.conv2d", "opdoc show Assign --source 1.15")
+    epilog=options.examples(
+        "opdoc show MatMul", "opdoc show keras.layers.LSTM", "opdoc show Assign --source 1.15"
+    )
 )
 @click.argument("name", metavar="OP", shell_complete=options.complete_op)
 @options.source
@@ -31,26 +33,39 @@ def show(
     libraries: Strings,
     imports: Strings,
 ) -> None:
-    """Print an op's page."""
-    from opdoc.catalog import catalog_json
-    from opdoc.catalog.lookup import find_op
+    """Print the page of an op, a function or a Keras layer."""
+    from opdoc.catalog import catalog_json, functions
     from opdoc.catalog.relatives import Families
     from opdoc.examples.cached import best_cached_example, known_record
+    from opdoc.render.terminal.functions import print_function
     from opdoc.render.terminal.op import op_page
     from opdoc.signature import signatures
 
     with console.StderrProgress() as progress:
         loaded = sources.load(source, libraries, imports, progress)
     catalog = loaded.catalog
-    op = find_op(catalog, name)
-    if as_json:
+    op, function = functions.find(catalog, name)
+    if op is None:
+        assert function
+        if as_json:
+            console.write_json(function)
+        else:
+            print_function(function, catalog)
+    elif as_json:
         console.write_json(catalog_json.op_document(op) | {"signature": signatures(op, style)[0].text})
     else:
         example = best_cached_example(op.name, loaded, recipes)
         relatives = Families(catalog.ops).relatives(op.name)
         support = page_rows(SupportTable(), op)
         op_page(
-            op, catalog.source, style, relatives, example, known_record(op, loaded, recipes), support
+            op,
+            catalog.source,
+            style,
+            relatives,
+            example,
+            known_record(op, loaded, recipes),
+            support,
+            function,
         ).print()
         if loaded.installation and not example and op.visibility == "public":
             progress.note(f"Its example shows here once it has run: opdoc examples {op.name}")

@@ -11,6 +11,7 @@ from pathlib import Path
 from opdoc.base.errors import OpdocError
 from opdoc.base.files import MEGABYTE, decode_text, read_file
 from opdoc.base.progress import Progress
+from opdoc.catalog import functions
 from opdoc.catalog.lookup import canonical
 from opdoc.schema.ops import Catalog
 
@@ -63,6 +64,9 @@ def _python_names(catalogs: Sequence[Catalog]) -> dict[str, set[str]]:
         names = (*op.python.public_names, op.python.wrapper or "") if op.python else ()
         for name in (f"tf.raw_ops.{op.name}", *names):
             found[canonical(name)].add(op.name)
+    for function in functions.every():
+        for name in (function.name, *function.aliases):
+            found[name].update(function.every_op)
     return found
 
 

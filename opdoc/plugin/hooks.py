@@ -25,12 +25,13 @@ from mkdocs.utils import get_relative_url
 from opdoc import sources
 from opdoc.base.errors import OpdocError
 from opdoc.base.progress import Progress
-from opdoc.catalog.lookup import find_op
+from opdoc.catalog import releases
+from opdoc.catalog.lookup import find_op, spellings
 from opdoc.plugin.frame import Frame
 from opdoc.plugin.gather import Request, gather
 from opdoc.render.site import templating
-from opdoc.render.site.pages import all_files
-from opdoc.render.site.site import CONTENTS, Site, Subject
+from opdoc.render.site.rendering import rendering
+from opdoc.render.site.site import CONTENTS, Subject
 
 log = get_plugin_logger("opdoc")
 _OP_LINK = re.compile(r"""(<a\s[^<>]*?href=["'])op:([^"'#]*)""")
@@ -114,8 +115,9 @@ class OpdocPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
 
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> Files:
         with self._reporting():
-            self._site = Site(self._given or gather(self._request(config), self._progress))
-            self._makers = all_files(self._site)
+            self._subject = self._given or gather(self._request(config), self._progress)
+            self._rendering = rendering(self._subject)
+        self._makers = self._rendering.makers
         self._written = 0
         if self._given:
             files = Files([file for file in files if _used_by_frame(file.src_uri)])
@@ -173,17 +175,20 @@ class OpdocPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
         """`[text](op:MatMul)` in a user's page leads to that op."""
 
         def resolve(match: re.Match[str]) -> str:
+            name = unquote(html.unescape(match[2]))
             try:
-                op = find_op(self._site.catalog, unquote(html.unescape(match[2])))
+                op = find_op(self._subject.catalog, name)
             except OpdocError as error:
-                log.warning(f"{page.file.src_uri}: {error}")
+                is_left_out = self.config.only_custom and spellings(name, list(releases.op_names()))
+                cause = f"{name} is one of TensorFlow's own ops, which only_custom leaves out of this site."
+                log.warning(f"{page.file.src_uri}: {cause if is_left_out else error}")
                 return match[0]
-            return match[1] + get_relative_url(self._uri(self._site.links.op(op.name)), page.url)
+            return match[1] + get_relative_url(self._uri(self._rendering.outline.op_paths[op.name]), page.url)
 
         return _OP_LINK.sub(resolve, content)
 
     def on_env(self, env: jinja2.Environment, /, *, config: MkDocsConfig, files: Files) -> None:
-        folders = templating.folders(self._site.subject.templates)
+        folders = templating.folders(self._subject.templates)
         template = next(folder / "frame.html" for folder in folders if (folder / "frame.html").is_file())
         with self._reporting():
             self._frame = Frame(
@@ -192,8 +197,8 @@ class OpdocPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
                 config,
                 self._nav,
                 standalone=bool(self._given),
-                has_history=self._site.has_history,
-                has_targets=bool(self._site.support),
+                has_history=self._rendering.outline.has_history,
+                has_targets=self._rendering.outline.has_targets,
             )
 
     def on_template_context(self, context: Any, /, *, template_name: str, config: MkDocsConfig) -> None:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 
 from opdoc.schema import dtypes
-from opdoc.schema.devices import COMPILED, CPU, GPU, DeviceType
+from opdoc.schema.devices import COMPILED, CPU, GPU, TPUS, DeviceType
 from opdoc.schema.ops import Arg, Attr, Kernel, Op, Value, items
 
 Box = tuple[frozenset[str], ...]
@@ -21,8 +21,9 @@ def usable(op: Op, device: str, label: str = "") -> list[Kernel]:
 
     One with a label serves only a node that asks for that.
     """
-    # `DEFAULT` kernels serve any device that runs ops one by one. XLA's compiler needs its own.
-    devices = (device,) if device in COMPILED else (device, DeviceType.DEFAULT)
+    # `DEFAULT` kernels serve any device that runs ops one by one. XLA's compiler, and so a TPU, needs its
+    # own.
+    devices = (device,) if device in (*COMPILED, *TPUS) else (device, DeviceType.DEFAULT)
     return [kernel for kernel in op.kernels or () if kernel.device in devices and kernel.label == label]
 
 

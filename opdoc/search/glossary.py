@@ -11,7 +11,8 @@ atan arctan inverse tangent | atanh arctanh inverse hyperbolic tangent | avg ave
 backprop gradient backward derivative | bandpart triangular upper lower triangle tril triu
 batchnorm normalization normalize | bincount count occurrences histogram frequency
 bitcast reinterpret view bits | bucketize bin digitize discretize | case switch branch
-cast convert change dtype type astype | ceil ceiling round up | checknumerics nan infinity detect
+cast convert change dtype type astype float int integer
+backpropinput transposed transpose deconvolution | ceil ceiling round up | checknumerics nan infinity detect
 clipbyvalue clamp limit range | concat concatenate join combine append | conj conjugate
 const constant literal | conv convolution convolve | cos cosine | cosh hyperbolic cosine
 crop cut | cumprod cumulative running product | cumsum cumulative running prefix sum

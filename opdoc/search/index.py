@@ -35,6 +35,11 @@ class Index(Struct):
 
     ops: list[Entry]
     python_names: dict[str, list[int]]
+    # For a traced function's name, and for a name of NumPy's or PyTorch's: its ops in order, not as gaps.
+    made: dict[str, list[int]]
+    foreign: dict[str, list[int]]
+    # The words that stand for a filter.
+    implied: dict[str, str]
     # Each word's position in `postings`, which it shares with the other words of its stem.
     words: dict[str, int]
     # For each stem: its ops, and its weight in each.
@@ -47,8 +52,8 @@ class Index(Struct):
     classes: dict[str, list[str]]
     variable_names: list[str]
     stop_words: list[str]
-    # For the squashed name of an op that only other releases have, where to find it.
-    elsewhere: dict[str, str]
+    # For the squashed name of an op that only other releases have, where it is, and the last release with it.
+    elsewhere: dict[str, tuple[str, str]]
 
 
 def words(text: str) -> list[str]:

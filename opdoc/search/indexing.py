@@ -2,20 +2,21 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cache
 
 import snowballstemmer
 
-from opdoc.catalog import releases
+from opdoc.catalog import functions, releases
 from opdoc.catalog.ability import can_run
-from opdoc.catalog.lookup import pointer, squash
+from opdoc.catalog.lookup import absence, squash
+from opdoc.catalog.plain_text import plain
 from opdoc.catalog.relatives import is_gradient, split_version
 from opdoc.schema import dtypes, kernels
 from opdoc.schema.devices import CPU, GPU, MAIN_DEVICES, DeviceType
 from opdoc.schema.ops import Arg, Catalog, Op
 from opdoc.schema.support import RUNS, Support
-from opdoc.search import glossary
+from opdoc.search import foreign, glossary
 from opdoc.search.index import Entry, Index, to_gaps, words
 from opdoc.signature import native
 from opdoc.targets import registry
@@ -26,7 +27,7 @@ _FIELDS = {"summary": (3.0, 8), "python": (1.0, 4), "description": (0.6, 40), "a
 _SATURATION, _LENGTH_EFFECT = 1.2, 0.6
 # A word of the name earns the first, and the second for the share of the name that it is.
 _IN_NAME, _WHOLE_NAME, _BY_MEANING = 0.8, 2.4, 0.85
-_MAX_SUMMARY = 140
+_MAX_SUMMARY, _TRACED_NAMES = 140, 4
 _CODE = re.compile(r"```.*?```|^\s*>>>.*?(?:\n\n|\Z)|https?://\S+|<[^<>\n]*>", re.DOTALL | re.MULTILINE)
 _DEVICES = {kind.name.lower(): kind for kind in (*MAIN_DEVICES, DeviceType.TPU)}
 _ALIASES = {
@@ -68,30 +69,62 @@ def build_index(
             for stem, weight in _weights(op, vocabulary).items():
                 weights[stem][position] = weight
     stems = {stem: position for position, stem in enumerate(sorted(weights))}
+    positions, filters = (
+        {op.name: at for at, op in enumerate(ops) if not op.library},
+        _filters(catalog, facets),
+    )
+
+    def listed(names: Iterable[str]) -> list[int]:
+        return [positions[name] for name in names if name in positions]
+
+    made = {
+        name.lower().removeprefix("tf."): listed(each.every_op)
+        for each in functions.every()
+        for name in (each.name, *each.aliases)
+    }
     return Index(
         ops=[_entry(op, dtype_sets) for op in ops],
+        made={name: found for name, found in made.items() if found},
+        foreign={name: found for name, each in foreign.OPS.items() if (found := listed(each))},
+        implied=_implied(filters),
         python_names={name: to_gaps(found) for name, found in sorted(python_names.items())},
         words={word: stems[_stem(word)] for word in sorted(vocabulary)},
         postings=[(to_gaps(weights[s]), [max(1, round(25 * w)) for w in weights[s].values()]) for s in stems],
         facets={facet: to_gaps(found) for facet, found in sorted(facets.items())},
-        filters=_filters(catalog, facets),
+        filters=filters,
         aliases=_ALIASES,
         dtype_sets=[list(members) for members in dtype_sets],
         classes={name.lower(): sorted(members) for name, members in dtypes.CLASSES.items()},
         variable_names=sorted({variable.name.lower() for op in ops for variable in op.type_variables}),
         stop_words=list(glossary.STOP_WORDS),
         elsewhere={
-            squash(name): pointer(name, catalog.source)
+            squash(name): (absence(name, catalog.source), next(reversed(releases.by_release(name))))
             for name in releases.op_names()
             if catalog.source.version and name not in catalog.by_name
         },
     )
 
 
+def _implied(filters: Mapping[str, list[str]]) -> dict[str, str]:
+    """Not `string`, `bool` or `tpu`, which are also words of ops' names."""
+    sized = [name for name in (*filters["dtype"], *_ALIASES) if re.search(r"\d", name) and "word" not in name]
+    found = {name: f"dtype:{name}" for name in sized}
+    found |= {name: f"device:{name}" for name in ("cpu", "gpu") if name in filters["device"]}
+    return found | {name: f"runs:{name}" for name in filters["runs"] if name != "xla"}
+
+
+def _python_names(op: Op) -> list[str]:
+    """With the functions and layers of which it is the most telling op."""
+    traced = [
+        each.name for each in functions.making(op.name) if each.every_op[0] == op.name and not op.library
+    ]
+    return [*(op.python.public_names if op.python else ()), *traced[:_TRACED_NAMES]]
+
+
 def _weights(op: Op, vocabulary: set[str]) -> dict[str, float]:
     texts = {
         "summary": op.summary,
-        "python": " ".join({n.rpartition(".")[2] for n in op.python.public_names}) if op.python else "",
+        "python": " ".join({name.rpartition(".")[2] for name in _python_names(op)}),
         "description": op.description,
         "arguments": " ".join(f"{p.name} {p.description}" for parts in (op.args, op.attrs) for p in parts),
     }
@@ -138,7 +171,7 @@ def _entry(op: Op, dtype_sets: dict[tuple[str, ...], int]) -> Entry:
     def encode(args: tuple[Arg, ...]) -> str:
         return " ".join(_form(arg) + (arg.dtype or positions[arg.type_attr or ""]) for arg in args)
 
-    summary = " ".join(re.sub(r"\[([^\[\]]+)\]\(http[^()]*\)|`|\\\\[()]", r"\1", op.summary).split())
+    summary = plain(op.summary)
     return Entry(
         name=op.name,
         signature=native.signature(op, short=True).text.removeprefix(f"{op.name} :: "),

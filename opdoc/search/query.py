@@ -11,6 +11,9 @@ _FILTER = re.compile(r"(-?)([A-Za-z]+):(?!:)(.*)")
 _TYPE_START = re.compile(
     r"\[?(Tensor|Ref|TensorList) +([A-Z][A-Za-z0-9_]*|[a-z]|string|bool|resource|variant|[a-z]+[0-9]+)\]?"
 )
+_SIGN_OF_A_TYPE = re.compile(r"->|=>|::|(?:Tensor|Ref|TensorList) ")
+_CALL = re.compile(r"(?:^[A-Za-z0-9_]+ *= *)?([A-Za-z_][A-Za-z0-9_.]{0,99})\((?:[^\n]*\)|[^\n]*$)")
+_FOREIGN = re.compile(r"(?:np|numpy|jnp|jax|scipy|torch|torchvision|F)\.(?:[A-Za-z0-9_]+\.)*([A-Za-z0-9_]+)")
 _LISTED_VALUES = 70
 
 
@@ -25,14 +28,19 @@ class Query(NamedTuple):
     excluded: list[str]
     type: str
     filters: list[Filter]
+    is_foreign: bool = False
 
 
 def parse(raw: str, index: Index) -> Query:
     if len(raw) > MAX_LENGTH:
         raise OpdocError(f"The query is longer than the limit of {MAX_LENGTH} characters.")
+    raw = raw.replace("→", "->").replace("⇒", "=>")
+    is_type = bool(_SIGN_OF_A_TYPE.search(raw))
+    if not is_type:
+        raw = _CALL.sub(r"\1", raw, count=1)
     filters, excluded, rest = [], [], []
-    for token in re.findall(r"[^ \t\r\n\u00a0]+", raw.replace("→", "->").replace("⇒", "=>")):
-        if match := _FILTER.fullmatch(token):
+    for token in re.findall(r"[^ \t\r\n\u00a0]+", raw):
+        if match := _FILTER.fullmatch(token if is_type else index.implied.get(token.lower(), token)):
             filters.append(_filter(bool(match[1]), match[2].lower(), match[3], index))
         elif re.match(r"-[A-Za-z]", token):
             excluded.append(token[1:])
@@ -46,6 +54,8 @@ def parse(raw: str, index: Index) -> Query:
         return Query(name.strip(), excluded, after.strip(), filters)
     if "->" in text or "=>" in text or _TYPE_START.fullmatch(text):
         return Query("", excluded, text, filters)
+    if foreign := _FOREIGN.fullmatch(text):
+        return Query(foreign[1], excluded, "", filters, is_foreign=True)
     return Query(text, excluded, "", filters)
 
 

@@ -14,17 +14,22 @@ _MAX_WORDS = 24
 _PREFIX, _TYPO, _PHRASE = 0.6, 0.8, 0.5
 _MIN_COVERAGE = 0.45
 _ENDINGS = ("s", "es", "ed", "d", "ing", "ly", "er", "ion")
-_ASKS_FOR_GRADIENT = re.compile("grad|backprop|backward|derivative")
+_ASKS_FOR_GRADIENT = re.compile("grad|backprop|backward|derivative|transposed? ?conv|deconv")
 # Ways to name an op, best first.
-_EXACT, _ANY_CASE, _PYTHON, _ANY_SPELLING, _PYTHON_FUNCTION, _NAME_PREFIX, _NAME_TYPO, _UNNAMED = range(8)
+_FOREIGN, _EXACT, _ANY_CASE, _PYTHON, _MADE_BY, _ANY_SPELLING, _PYTHON_FUNCTION, _MADE_BY_WORD = range(8)
+_NAME_PREFIX, _NAME_TYPO, _UNNAMED = range(8, 11)
+_OPS_OF_A_WORD = 3
 
 
 class Results(NamedTuple):
-    """`ops` are positions in the index, `marks` the words to highlight, and `note` a pointer elsewhere."""
+    """`ops` are positions in the index, `marks` the words to highlight, and `note` says that only other
+    releases, such as `release`, have the op.
+    """
 
     ops: list[int]
     marks: list[str]
     note: str
+    release: str
 
 
 def search(index: Index, raw: str) -> Results:
@@ -34,6 +39,10 @@ def search(index: Index, raw: str) -> Results:
         kept -= _word_weights(squash(word), index, exact=True).keys()
     terms = _terms(query.text, index)
     named = _named(query.text, index)
+    is_spelled_out = min(named.values(), default=_UNNAMED) <= _ANY_SPELLING
+    way, made = _made(query, min(named.values(), default=_UNNAMED), index)
+    for place, op in enumerate(made):
+        named[op] = min(named.get(op, _UNNAMED), way + place / len(made))
     relevance = _relevance(query.text, terms, index) if query.text else dict.fromkeys(kept, (1.0, True))
     matches = {op: relevance.get(op, (0.0, True)) for op in kept if op in relevance or op in named}
     if query.type:
@@ -42,16 +51,31 @@ def search(index: Index, raw: str) -> Results:
         matches = {op: (matches[op][0] / (4 + cost), True) for op, cost in costs.items() if cost is not None}
     if not any("test" in f.values and not f.negated for f in query.filters):
         matches = {op: m for op, m in matches.items() if index.ops[op].standing != "t" or op in named}
-    note = (
-        ""
-        if min(named.values(), default=_UNNAMED) <= _ANY_SPELLING
-        else index.elsewhere.get(squash(_bare(query.text)), "")
-    )
-    return Results(_order(matches, named, query, index), terms, note)
+    note, release = ("", "") if is_spelled_out else index.elsewhere.get(squash(_bare(query.text)), ("", ""))
+    return Results(_order(matches, named, query, index), terms, note, release)
+
+
+def _dotted(text: str) -> str:
+    return re.sub(r"^(tf|tensorflow)\.", "", text.lower())
+
+
+def _made(query: queries.Query, best: float, index: Index) -> tuple[int, list[int]]:
+    """The ops of the function that the text names, in TensorFlow or elsewhere, and how surely it does."""
+    word, dotted = squash(query.text), re.sub(r"^compat\.v[12]\.", "", _dotted(query.text))
+    if query.is_foreign and word in index.foreign:
+        return _FOREIGN, index.foreign[word]
+    for name in (dotted, f"keras.{dotted}") if "." in query.text else ():
+        if name in index.made:
+            return _MADE_BY, index.made[name]
+    if best <= _PYTHON_FUNCTION or not word:
+        return _UNNAMED, []
+    alike = [ops for name, ops in index.made.items() if squash(name.rpartition(".")[2]) == word]
+    found = [*index.foreign.get(word, []), *(op for ops in reversed(alike) for op in ops[:_OPS_OF_A_WORD])]
+    return _MADE_BY_WORD, list(dict.fromkeys(found))
 
 
 def _order(
-    matches: dict[int, tuple[float, bool]], named: dict[int, int], query: queries.Query, index: Index
+    matches: dict[int, tuple[float, bool]], named: dict[int, float], query: queries.Query, index: Index
 ) -> list[int]:
     current = ("", "g") if _ASKS_FOR_GRADIENT.search(query.text.lower()) else ("",)
     # Without words, no prior lifts an op above one whose type is closer.
@@ -69,7 +93,7 @@ def _order(
             band = 0 if scores[op] >= weakest else 2
         else:
             band = 1 if matches[op][1] else 3
-        spelled_out = naming <= _PYTHON_FUNCTION
+        spelled_out = naming < _NAME_PREFIX
         if not spelled_out and naming != _UNNAMED:
             band = 0 if entry.standing in current else 1
         prior = entry.prior if query.text or query.type else 0
@@ -79,7 +103,7 @@ def _order(
 
 
 def _bare(text: str) -> str:
-    return re.sub(r"^(tf\.|tensorflow\.)?(compat\.v[12]\.)?(raw_ops\.)?|('+|\(\))$", "", text)
+    return re.sub(r"^(tf\.|tensorflow\.)?(compat\.v[12]\.)?(raw_ops\.)?|'+$", "", text)
 
 
 def _terms(text: str, index: Index) -> list[str]:
@@ -87,14 +111,14 @@ def _terms(text: str, index: Index) -> list[str]:
     return ([word for word in found if word not in index.stop_words] or found)[:_MAX_WORDS]
 
 
-def _named(text: str, index: Index) -> dict[int, int]:
+def _named(text: str, index: Index) -> dict[int, float]:
     """The ops that the text names, and how exactly."""
     bare = _bare(text)
     lowered, squashed = bare.lower(), squash(bare)
-    named: dict[int, int] = {}
+    named: dict[int, float] = {}
     if not text:
         return named
-    dotted = re.sub(r"^(tf|tensorflow)\.|\(\)$", "", text.lower())
+    dotted = _dotted(text)
     is_python = dotted in index.python_names and "." in text
     for name, gaps in index.python_names.items():
         if name == dotted or squash(name.rpartition(".")[2]) == squashed:

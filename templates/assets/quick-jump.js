@@ -3,13 +3,13 @@
 "use strict";
 
 (() => {
-  const PAGE_SIZE = 16;
+  const PAGE_SIZE = 16, PLACES = 4;
   const assets = new URL(".", document.currentScript.src), root = new URL("../../", assets);
   const parameter = document.currentScript.dataset.parameter;
   const box = document.querySelector(".jump-box");
   const dialog = document.querySelector(".jump");
   const [input, list, status] = ["input", "ul", "[role=status]"].map((selector) => dialog.querySelector(selector));
-  let search = null, loading = null, results = { ops: [], marks: [] }, selected = 0, addressTimer = 0;
+  let search = null, loading = null, failed = false, results = { ops: [], marks: [] }, rows = [], selected = 0, addressTimer = 0;
 
   function element(tag, ...children) {
     const made = document.createElement(tag);
@@ -27,13 +27,14 @@
     loading ??= Promise.all(["search.js", "search-index.js"].map(loadScript)).then(
       () => {
         search = opdocSearch(opdocIndex);
+        failed = false;
         update();
       },
-      () => {
-        loading = null;
-        status.textContent = "The search index did not load.";
-      },
-    );
+    ).catch(() => {
+      loading = null;
+      failed = true;
+      update();
+    });
     return loading;
   }
 
@@ -53,24 +54,46 @@
     return text.split(pattern).map((part, at) => (at % 2 ? element("mark", part) : part));
   }
 
-  function row(op, at) {
+  // Functions, removed ops and the site's own pages. One that the query names in full stands before the ops.
+  function withPlaces(query) {
+    const squash = (text) => text.toLowerCase().replace(/[^a-z0-9]/g, "");
+    const typed = (results.text || query).replace(/^(tf\.|tensorflow\.)?(compat\.v[12]\.)?(raw_ops\.)?/, ""), wanted = squash(typed);
+    const found = opdocPlaces.flatMap(([title, summary, path, others]) => {
+      const names = [title, ...others].flatMap((name) => [name, name.replace(/^(tf|keras)\./, ""), name.replace(/^[a-z.]+\./, "")]).map(squash);
+      const whole = names.includes(wanted);
+      return wanted && (whole || (wanted.length > 3 && names.some((name) => name.startsWith(wanted)))) ? [{ title, summary, path, whole }] : [];
+    }).sort((a, b) => b.whole - a.whole || a.title.length - b.title.length).slice(0, PLACES);
+    const before = results.namesAnOp ? 1 : 0, [whole, partly] = [true, false].map((is) => found.filter((place) => place.whole === is));
+    return [...results.ops.slice(0, before), ...whole, ...results.ops.slice(before, 3), ...partly, ...results.ops.slice(3)];
+  }
+
+  function placeLink({ title, summary, path }) {
+    return Object.assign(element("a", element("code", element("b", title)), element("span", summary)), { href: new URL(path, root) });
+  }
+
+  function opLink(op) {
     const link = element("a", element("code", element("b", ...marked(op.name)), ` :: ${op.signature}`), element("span", op.summary));
     const stem = Object.hasOwn(opdocStems, op.name) ? opdocStems[op.name] : op.name;
-    Object.assign(link, { href: new URL(`ops/${stem}.html`, root), tabIndex: -1 });
+    link.href = new URL(`ops/${stem}.html`, root);
     const standing = { d: "deprecated", i: "internal", t: "test" }[op.standing];
     if (standing) link.lastChild.prepend(element("small", standing), " ");
+    return link;
+  }
+
+  function row(found, at) {
+    const link = Object.assign(found.path ? placeLink(found) : opLink(found), { tabIndex: -1, onclick: () => leave(at) });
     return Object.assign(element("li", link), { id: `jump-${at}`, role: "option" });
   }
 
   function showMore() {
     const shown = list.children.length;
-    list.append(...results.ops.slice(shown, shown + PAGE_SIZE).map((op, at) => row(op, shown + at)));
+    list.append(...rows.slice(shown, shown + PAGE_SIZE).map((op, at) => row(op, shown + at)));
   }
 
   function select(at) {
     list.children[selected]?.removeAttribute("aria-selected");
-    selected = Math.max(0, Math.min(at, results.ops.length - 1));
-    if (selected >= list.children.length) showMore();
+    selected = Math.max(0, Math.min(at, rows.length - 1));
+    while (selected >= list.children.length && rows.length) showMore();
     const chosen = list.children[selected];
     chosen?.setAttribute("aria-selected", "true");
     input.setAttribute("aria-activedescendant", chosen?.id ?? "");
@@ -80,14 +103,15 @@
   function update() {
     const query = input.value.trim();
     results = search && query ? search(query) : { ops: [], marks: [] };
-    const count = results.ops.length;
-    const summary = !search ? "Loading…" : count === 1 ? "1 op" : count ? `${count} ops` : "No op matches.";
-    status.textContent = query ? results.note || summary : "";
-    input.setAttribute("aria-expanded", count > 0);
-    dialog.classList.toggle("empty", !query);
+    rows = search && query ? withPlaces(query) : [];
+    const count = results.ops.length, summary = count === 1 ? "1 op" : count ? `${count} ops` : "No op matches.";
+    if (failed) status.textContent = "The search index did not load. Press Enter to try again.";
+    else status.textContent = !query ? "" : !search ? "Loading…" : results.note || summary;
+    input.setAttribute("aria-expanded", rows.length > 0);
+    dialog.classList.toggle("empty", !query && !failed);
     list.replaceChildren();
     list.scrollTop = 0;
-    select(0);
+    select(history.state?.query === query ? history.state.selected : 0)?.scrollIntoView({ block: "nearest" });
     // Browsers limit how often the address may change.
     clearTimeout(addressTimer);
     addressTimer = setTimeout(setAddress, 120);
@@ -100,11 +124,21 @@
     if (url.href !== location.href) history.replaceState(null, "", url);
   }
 
+  // So that Back finds the query and the choice as they were.
+  function leave(at) {
+    clearTimeout(addressTimer);
+    setAddress();
+    history.replaceState({ query: input.value.trim(), selected: at }, "");
+  }
+
   input.addEventListener("input", update);
   list.addEventListener("scroll", () => list.scrollTop + 2 * list.clientHeight > list.scrollHeight && showMore());
-  dialog.addEventListener("close", setAddress);
+  dialog.addEventListener("close", () => {
+    setAddress();
+    if (!dialog.open && document.activeElement === box) box.blur(); // Or else the next s or / would be typed into it.
+  });
   dialog.addEventListener("click", ({ target }) => {
-    if (target === dialog) dialog.close();
+    if (target === dialog || target.matches(".jump-close")) dialog.close();
     else if (target.matches(".jump-hints button")) open(target.textContent);
   });
   dialog.addEventListener("keydown", async (event) => {
@@ -128,7 +162,8 @@
   box.addEventListener("keydown", (event) => event.key === "Enter" && (event.preventDefault(), open()));
   addEventListener("keydown", (event) => {
     const typing = event.target.closest?.("input:not([type=radio], [type=checkbox]), textarea, select, [contenteditable]");
-    if (["s", "/"].includes(event.key) && !typing && !event.ctrlKey && !event.metaKey && !event.altKey) {
+    if (dialog.open && !dialog.contains(event.target)) input.focus();
+    else if (["s", "/"].includes(event.key) && (!typing || (!dialog.open && [box, input].includes(event.target))) && !event.ctrlKey && !event.metaKey && !event.altKey) {
       event.preventDefault();
       event.stopPropagation();
       open();
@@ -137,4 +172,6 @@
 
   const shared = new URLSearchParams(location.search).get(parameter);
   if (shared) open(shared);
+  // Going to the address's anchor takes the focus away.
+  addEventListener("load", () => setTimeout(() => dialog.open && input.focus()));
 })();

@@ -12,8 +12,8 @@ function opdocSearch(index) {
     squashed: squash(name),
   }));
   // Maps, since a word such as "constructor" is a key of every object.
-  const [vocabulary, pythonNames, facets, filters, aliases, classes, elsewhere] =
-    ["words", "python_names", "facets", "filters", "aliases", "classes", "elsewhere"]
+  const [vocabulary, pythonNames, facets, filters, aliases, classes, elsewhere, madeBy, foreign, implied] =
+    ["words", "python_names", "facets", "filters", "aliases", "classes", "elsewhere", "made", "foreign", "implied"]
       .map((key) => new Map(Object.entries(index[key])));
   const pythonFunctions = [...pythonNames].map(([name, gaps]) => [name, gaps, squash(name.split(".").at(-1))]);
 
@@ -40,12 +40,16 @@ function opdocSearch(index) {
   const MAX_LENGTH = 2000, LISTED_VALUES = 70;
   const TYPE_START = /^\[?(Tensor|Ref|TensorList) +([A-Z][A-Za-z0-9_]*|[a-z]|string|bool|resource|variant|[a-z]+[0-9]+)\]?$/;
 
+  const SIGN_OF_A_TYPE = /->|=>|::|(?:Tensor|Ref|TensorList) /;
+  const CALL = /(?:^[A-Za-z0-9_]+ *= *)?([A-Za-z_][A-Za-z0-9_.]{0,99})\((?:[^\n]*\)|[^\n]*$)/;
+  const FOREIGN_NAME = /^(?:np|numpy|jnp|jax|scipy|torch|torchvision|F)\.(?:[A-Za-z0-9_]+\.)*([A-Za-z0-9_]+)$/;
+
   function parseQuery(raw) {
     if ([...raw].length > MAX_LENGTH) throw new QueryError(`The query is longer than the limit of ${MAX_LENGTH} characters.`);
     const query = { text: "", excluded: [], type: "", filters: [] };
-    const rest = [];
-    for (const token of raw.replaceAll("→", "->").replaceAll("⇒", "=>").match(/[^ \t\r\n\u00a0]+/g) || []) {
-      const match = token.match(/^(-?)([A-Za-z]+):(?!:)(.*)$/s);
+    const rest = [], arrowed = raw.replaceAll("→", "->").replaceAll("⇒", "=>"), typed = SIGN_OF_A_TYPE.test(arrowed);
+    for (const token of (typed ? arrowed : arrowed.replace(CALL, "$1")).match(/[^ \t\r\n\u00a0]+/g) || []) {
+      const match = (typed ? token : implied.get(token.toLowerCase()) ?? token).match(/^(-?)([A-Za-z]+):(?!:)(.*)$/s);
       if (match) query.filters.push(parseFilter(Boolean(match[1]), match[2].toLowerCase(), match[3]));
       else if (/^-[A-Za-z]/.test(token)) query.excluded.push(token.slice(1));
       else rest.push(token);
@@ -59,7 +63,8 @@ function opdocSearch(index) {
       if (!name || name.endsWith(" ") || after.includes("->")) return { ...query, text: name.trim(), type: after.trim() };
     }
     const isType = text.includes("->") || text.includes("=>") || TYPE_START.test(text);
-    return isType ? { ...query, type: text } : { ...query, text };
+    const ownName = text.match(FOREIGN_NAME)?.[1];
+    return isType ? { ...query, type: text } : { ...query, text: ownName ?? text, isForeign: Boolean(ownName) };
   }
 
   function parseFilter(negated, key, text) {
@@ -211,7 +216,8 @@ function opdocSearch(index) {
 
   const MAX_WORDS = 24, PREFIX = 0.6, TYPO = 0.8, PHRASE = 0.5, MIN_COVERAGE = 0.45;
   const ENDINGS = ["s", "es", "ed", "d", "ing", "ly", "er", "ion"];
-  const [EXACT, ANY_CASE, PYTHON, ANY_SPELLING, PYTHON_FUNCTION, NAME_PREFIX, NAME_TYPO, UNNAMED] = [0, 1, 2, 3, 4, 5, 6, 7];
+  const [FOREIGN, EXACT, ANY_CASE, PYTHON, MADE_BY, ANY_SPELLING, PYTHON_FUNCTION, MADE_BY_WORD] = [0, 1, 2, 3, 4, 5, 6, 7];
+  const NAME_PREFIX = 8, NAME_TYPO = 9, UNNAMED = 10, OPS_OF_A_WORD = 3;
 
   function search(raw) {
     const query = parseQuery(raw);
@@ -221,6 +227,8 @@ function opdocSearch(index) {
       kept = kept.filter((op) => !having.has(op));
     }
     const terms = searchTerms(query.text), named = namedOps(query.text);
+    const best = Math.min(UNNAMED, ...named.values()), [way, found] = made(query, best);
+    found.forEach((op, place) => named.set(op, Math.min(named.get(op) ?? UNNAMED, way + place / found.length)));
     const relevant = query.text ? relevance(query.text, terms) : new Map(kept.map((op) => [op, { score: 1, whole: true }]));
     let matches = kept.filter((op) => relevant.has(op) || named.has(op))
       .map((op) => ({ op, score: 0, whole: true, ...relevant.get(op) }));
@@ -234,13 +242,27 @@ function opdocSearch(index) {
     if (!query.filters.some((filter) => filter.values.includes("test") && !filter.negated)) {
       matches = matches.filter(({ op }) => ops[op].standing !== "t" || named.has(op));
     }
-    const spelledOut = [...named.values()].some((how) => how <= ANY_SPELLING);
-    const note = spelledOut ? "" : elsewhere.get(squash(bare(query.text))) ?? "";
-    return { ops: order(matches, named, query), marks: terms, note };
+    const note = best <= ANY_SPELLING ? "" : elsewhere.get(squash(bare(query.text)))?.[0] ?? "";
+    return { ops: order(matches, named, query), marks: terms, note, text: query.text, namesAnOp: best <= ANY_SPELLING };
+  }
+
+  function dottedName(text) {
+    return text.toLowerCase().replace(/^(tf|tensorflow)\./, "");
+  }
+
+  function made(query, best) {
+    const word = squash(query.text), dotted = dottedName(query.text).replace(/^compat\.v[12]\./, "");
+    if (query.isForeign && foreign.has(word)) return [FOREIGN, foreign.get(word)];
+    for (const name of query.text.includes(".") ? [dotted, `keras.${dotted}`] : []) {
+      if (madeBy.has(name)) return [MADE_BY, madeBy.get(name)];
+    }
+    if (best <= PYTHON_FUNCTION || !word) return [UNNAMED, []];
+    const alike = [...madeBy].filter(([name]) => squash(name.split(".").at(-1)) === word).reverse();
+    return [MADE_BY_WORD, [...new Set([...(foreign.get(word) ?? []), ...alike.flatMap(([, found]) => found.slice(0, OPS_OF_A_WORD))])]];
   }
 
   function order(matches, named, query) {
-    const current = /grad|backprop|backward|derivative/.test(query.text.toLowerCase()) ? ["", "g"] : [""];
+    const current = /grad|backprop|backward|derivative|transposed? ?conv|deconv/.test(query.text.toLowerCase()) ? ["", "g"] : [""];
     const ceiling = query.text ? Infinity : query.type ? 100 : 1;
     let weakest = Infinity;
     for (const match of matches) {
@@ -249,7 +271,7 @@ function opdocSearch(index) {
       if (match.whole && match.current) weakest = Math.min(weakest, match.score);
     }
     const keys = matches.map(({ op, score, whole, current }) => {
-      const naming = named.get(op) ?? UNNAMED, spelledOut = naming <= PYTHON_FUNCTION;
+      const naming = named.get(op) ?? UNNAMED, spelledOut = naming < NAME_PREFIX;
       let band = current ? (score >= weakest ? 0 : 2) : whole ? 1 : 3;
       if (!spelledOut && naming !== UNNAMED) band = current ? 0 : 1;
       return [spelledOut ? naming : UNNAMED, band, naming, -score, query.text || query.type ? -ops[op].prior : 0, op];
@@ -258,7 +280,7 @@ function opdocSearch(index) {
   }
 
   function bare(text) {
-    return text.replace(/^(tf\.|tensorflow\.)?(compat\.v[12]\.)?(raw_ops\.)?/, "").replace(/('+|\(\))$/, "");
+    return text.replace(/^(tf\.|tensorflow\.)?(compat\.v[12]\.)?(raw_ops\.)?/, "").replace(/'+$/, "");
   }
 
   function searchTerms(text) {
@@ -271,7 +293,7 @@ function opdocSearch(index) {
     if (!text) return named;
     const name = (op, how) => named.set(op, Math.min(named.get(op) ?? UNNAMED, how));
     const typed = bare(text), lowered = typed.toLowerCase(), squashed = squash(typed);
-    const dotted = text.toLowerCase().replace(/^(tf|tensorflow)\.|\(\)$/g, "");
+    const dotted = dottedName(text);
     const isPython = pythonNames.has(dotted) && text.includes(".");
     for (const [python, gaps, ownName] of pythonFunctions) {
       if (python === dotted || ownName === squashed) {

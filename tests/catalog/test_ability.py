@@ -45,9 +45,9 @@ def both_answers(op, types):
             added.attr[name].CopyFrom(values.to_proto(dtype, "type"))
     lean = protos.from_binary("GraphDef", protos.to_binary(proto), lean=True)
     model = Model("GraphDef", [Graph(lean, protos.new("MetaGraphDef"))], Path("g"), lean)
-    checked = assess(model, Loaded(release("2.22"), "", None), Scope(), TABLE).releases["session"]
     listed = ", ".join(f"{name}={dtypes.enum_name(dtype)}" for name, dtype in types.items())
     (found,) = explain(f"No OpKernel was registered to support Op '{op.name}' with these attrs: [{listed}]")
+    checked = assess(model, Loaded(release("2.22"), "", None), Scope(found.device), TABLE).releases["session"]
     return checked, found.releases
 
 

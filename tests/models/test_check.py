@@ -139,7 +139,11 @@ def test_what_really_happened_on_nine_releases():
 
 @needs_shared
 def test_the_public_models():
-    assert [findings(path, "2.15") for path in (SHARED / "models" / "public").iterdir()] == [[]] * 4
+    found = {
+        path.name: {each[1] for each in findings(path, "2.15")}
+        for path in (SHARED / "models" / "public").iterdir()
+    }
+    assert {name: rules for name, rules in found.items() if rules} == {"half-plus-two-trt": {"device-pin"}}
 
 
 SAVE = """

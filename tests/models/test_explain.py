@@ -252,7 +252,8 @@ KINDS = [
         "tf.map_fn",
     ),
     (
-        "tf.lite.TFLiteConverter.from_concrete_functions([tf.function(tf.linalg.cholesky).get_concrete_function(ones([2, 2]))]).convert()",
+        "tf.lite.TFLiteConverter.from_concrete_functions("
+        "[tf.function(tf.linalg.cholesky).get_concrete_function(ones([2, 2]))]).convert()",
         "Cholesky",
         "converter",
         "SELECT_TF_OPS",

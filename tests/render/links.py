@@ -19,7 +19,7 @@ def broken_links(site):
         ids[name] = {value for key, value in found if key == "id"}
         for key, value in found:
             if key == "src" or (key == "href" and not value.startswith("http")):
-                path, _, anchor = value.partition("#")
+                path, _, anchor = re.sub(r"\?[^#]*", "", value).partition("#")
                 target = (
                     posixpath.normpath(posixpath.join(posixpath.dirname(name), unquote(path)))
                     if path

@@ -207,10 +207,7 @@ def no_kernel(seen: Explanation, op: Op | None) -> Iterator[Explanation]:
     if seen.served == () and (not op or devices):
         yield found._replace(how="trimmed")
     elif seen.device == CPU and GPU in devices and CPU not in devices and not (op and can_run(op, CPU)):
-        on_a_gpu = releases.releases_where(
-            seen.op or "", lambda op: bool(can_run(op, GPU, dict(found.settings)))
-        )
-        yield found._replace(how="gpu-only", releases=on_a_gpu)
+        yield (_as_check_would(seen._replace(device=GPU), op.name) if op else seen)._replace(how="gpu-only")
     else:
         yield found
 

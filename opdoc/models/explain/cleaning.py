@@ -27,7 +27,7 @@ _LOG_PREFIX = re.compile(
         | (?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL|CRITICAL|stderr|stdout)\b(?::[\w.]++:)?
         | [IWEF](?:\d{4})?(?=\ )
         | (?:\d++\ ++)?[\w./-]{1,200}+:\d++\] | [\w.-]{1,80}+\[\d++\]: | [\w.-]{1,80}+\ *+\|
-        | \[(?!DT_|Op:|\[|[CG]PU)[^\]=\n]{1,80}+\] | [>|#-](?=\ )
+        | \[(?!DT_|Op:|\[|[CG]PU|u?int\d|b?float\d|[\d?]{1,3}\]|[\d?]{1,12}+,)[^\]=\n]{1,80}+\] | [>|#-](?=\ )
     ) [ \t:]*+ ){1,8}+"""
 )
 

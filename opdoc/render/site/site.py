@@ -1,16 +1,19 @@
 """What all pages of a site share."""
 
+import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from opdoc.catalog.plain_text import plain
 from opdoc.render import topics
 from opdoc.render.discrepancies import discrepancies
 from opdoc.render.kernel_table import kernel_table
 from opdoc.render.site import templating
-from opdoc.render.site.chronicle import Chronicle, chronicle
+from opdoc.render.site.chronicle import Story, chronicle
+from opdoc.render.wording import functions as function_wording
 from opdoc.render.wording import support as support_wording
 from opdoc.schema.cases import Record
 from opdoc.schema.examples import Discrepancy, Example
@@ -48,6 +51,16 @@ Maker = Callable[[], Page | bytes]
 Files = Iterator[tuple[str, Maker]]
 
 
+def as_script(**documents: bytes) -> bytes:
+    """JSON documents as variables, since `file://` forbids fetching.
+
+    Browsers parse JSON in a string fastest.
+    """
+    return "".join(
+        f"var {name} = JSON.parse({json.dumps(text.decode())});\n" for name, text in documents.items()
+    ).encode()
+
+
 class Site:
     def __init__(self, subject: Subject) -> None:
         self.subject = subject
@@ -76,12 +89,13 @@ class Site:
             has_history=self.has_history,
             has_targets=bool(self.support),
             support_wording=support_wording,
+            function_wording=function_wording,
             target=registry.target,
         )
 
     @cached_property
-    def chronicle(self) -> Chronicle:
-        return chronicle(self.catalog.source) if self.has_history else Chronicle()
+    def chronicle(self) -> dict[str, Story]:
+        return chronicle() if self.has_history else {}
 
     @cached_property
     def faults(self) -> dict[str, list[Discrepancy]]:
@@ -92,4 +106,4 @@ class Site:
         }
 
     def page(self, template: str, title: str, about: str = "", **values: Any) -> Page:
-        return Page(title, self.env.get_template(template).render(title=title, **values), about)
+        return Page(title, self.env.get_template(template).render(title=title, **values), plain(about))

@@ -1,5 +1,6 @@
 """The Jinja environment, and the filters with which templates turn the model into links."""
 
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
@@ -7,13 +8,14 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from opdoc.catalog import releases
+from opdoc.catalog import functions, releases
+from opdoc.catalog.plain_text import plain
 from opdoc.render.site import highlight, urls
 from opdoc.render.site.prose import Prose
 from opdoc.render.wording import ops as wording
 from opdoc.render.wording.phrases import count
 from opdoc.schema import dtypes
-from opdoc.schema.ops import Catalog
+from opdoc.schema.ops import Catalog, Op
 from opdoc.signature import native
 from opdoc.signature.tokens import Signature, Token, Tokens, spaced
 
@@ -26,11 +28,30 @@ def folders(overrides: Path | None) -> list[Path]:
     return [overrides, TEMPLATES] if overrides else [TEMPLATES]
 
 
+def _removed(catalog: Catalog) -> Iterator[Op]:
+    own = catalog.source.release if catalog.source.release in releases.sources() else releases.newest()
+    for name in releases.op_names() if any(not op.library for op in catalog.ops) else ():
+        if name not in catalog.by_name:
+            last, op = next(reversed(releases.by_release(name).items()))
+            if op.visibility == "public" and releases.order(last) < releases.order(own or ""):
+                yield op
+
+
 class Links:
-    """The URL of each op, category and dtype, from the root of the reference."""
+    """The URL of each op, function, category and dtype, from the root of the reference."""
 
     def __init__(self, catalog: Catalog) -> None:
         self.stems = urls.file_names(catalog.by_name)
+        # The ops that only earlier releases have, each in its last form.
+        self.removed = {op.name: op for op in _removed(catalog)}
+        self.stems |= urls.file_names(self.removed, taken=(stem.lower() for stem in self.stems.values()))
+        traced = [
+            each
+            for each in functions.every()
+            if all(name in catalog.by_name and not catalog.by_name[name].library for name in each.every_op)
+        ]
+        self.functions = {each.name: each for each in traced}
+        self._function_stems = urls.file_names(self.functions, taken=["index"], dots=True)
         self.categories = urls.file_names(op.category for op in catalog.ops)
         used = {arg.dtype for op in catalog.ops for arg in op.args if arg.dtype}
         for attr in (attr for op in catalog.ops for attr in op.attrs if attr.item_type == "type"):
@@ -40,6 +61,9 @@ class Links:
 
     def op(self, name: str) -> str:
         return f"ops/{self.stems[name]}.html"
+
+    def function(self, name: str) -> str:
+        return f"functions/{self._function_stems[name]}.html"
 
     def category(self, name: str) -> str:
         return f"categories/{self.categories[name]}.html"
@@ -85,6 +109,7 @@ def environment(catalog: Catalog, links: Links, overrides: Path | None) -> jinja
     env.filters.update(
         one_line=one_line,
         spans=releases.spans,
+        plain=plain,
         tokens=tokens_html,
         prose=prose.blocks,
         summary=prose.line,

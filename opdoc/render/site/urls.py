@@ -9,12 +9,14 @@ _WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
 _MAX_LENGTH = 120
 
 
-def file_names(names: Iterable[str], taken: Iterable[str] = ()) -> dict[str, str]:
+def file_names(names: Iterable[str], taken: Iterable[str] = (), *, dots: bool = False) -> dict[str, str]:
     """A safe stem for each name, distinct also where the file system ignores case."""
     used = set(taken)
     stems = {}
     for name in sorted(set(names)):
-        stem = _UNSAFE.sub("-", name)[:_MAX_LENGTH].strip("-")
+        stem = ".".join(_UNSAFE.sub("-", part) for part in (name.split(".") if dots else [name]))[
+            :_MAX_LENGTH
+        ].strip("-")
         if stem != name or not stem or stem.lower() in used or _WINDOWS_DEVICES.fullmatch(stem.lower()):
             stem = f"{stem}-{hashlib.sha256(name.encode()).hexdigest()[:8]}".lstrip("-")
         used.add(stem.lower())

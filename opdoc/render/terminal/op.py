@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from opdoc.catalog import releases
+from opdoc.catalog import functions, releases
+from opdoc.catalog.plain_text import plain
 from opdoc.catalog.relatives import Relative
-from opdoc.catalog.since import since
+from opdoc.diff import history
 from opdoc.render import topics
 from opdoc.render.kernel_table import Measured, kernel_table
 from opdoc.render.terminal.cases import add_edges
@@ -13,8 +14,11 @@ from opdoc.render.terminal.screen import Screen
 from opdoc.render.terminal.support import add_rows
 from opdoc.render.wording import cases
 from opdoc.render.wording import ops as wording
+from opdoc.render.wording.changes import words
+from opdoc.render.wording.phrases import some
 from opdoc.schema.cases import Profile, Record
 from opdoc.schema.examples import Example
+from opdoc.schema.functions import Function
 from opdoc.schema.ops import Arg, Attr, Op, Source
 from opdoc.schema.support import Support
 from opdoc.signature import Style, native, signatures
@@ -28,13 +32,17 @@ def op_page(
     example: Example | None,
     record: Record | None,
     support: Sequence[Support],
+    asked_as: Function | None,
 ) -> Screen:
+    """`asked_as` is the function by whose name the op was found."""
     screen = Screen()
     screen.heading("  ".join([op.name, *(f"[{badge}]" for badge in wording.badges(op))]))
     screen.wrap(f"{topics.topic(op.category, bool(op.library)).title} · {source.name}", dim=True)
     if op.summary:
         screen.add()
-        screen.wrap(op.summary)
+        screen.wrap(plain(op.summary) if "\\" in op.summary else op.summary)
+    if asked_as and (others := [name for name in asked_as.every_op if name != op.name]):
+        screen.wrap(f"{asked_as.name} also makes {some(others, 8)}.", fg="yellow")
     if op.deprecation:
         screen.add()
         screen.wrap(wording.deprecation(op), fg="yellow")
@@ -61,11 +69,12 @@ def op_page(
     for label, text in _details(op, relatives, record.profile if record else None):
         screen.wrap(f"{label}: {text}", 1, hang=2)
     _support(screen, op, source, wording.measured(op, [example] if example else [], record))
-    if not op.library and (known := since(op.name, source)):
+    if not op.library and (having := releases.by_release(op.name)):
         screen.heading("History")
-        screen.wrap(f"Since {wording.first_release(known)}; in {releases.spans(known.releases)}.", 1)
-        for release, additions in known.later.items():
-            screen.wrap(f"Since {release}: {wording.additions(additions)}", 1, hang=2)
+        screen.wrap(f"Since {wording.first_release(list(having))}; in {releases.spans(having)}.", 1)
+        for release, change in history.changes_of(op.name):
+            if change.rule != "op-added":
+                screen.wrap(f"{release}: {words(change)}", 1, hang=2)
     return screen
 
 
@@ -84,6 +93,8 @@ def _details(op: Op, relatives: Sequence[Relative], profile: Profile | None) -> 
         if op.python.public_names:
             yield "Python API", ", ".join(op.python.public_names)
         yield "Raw op", op.python.raw_op or op.python.wrapper or "not in tf.raw_ops"
+    if makers := [each.name for each in functions.making(op.name) if not op.library]:
+        yield "Made by", some(makers, 8)
     if ranks := cases.input_ranks(profile):
         yield "Ranks", ranks
     yield "Gradient", cases.gradient(op, profile)

@@ -8,7 +8,7 @@ from opdoc.render.wording import support as wording
 from opdoc.render.wording.phrases import count
 from opdoc.schema.support import STATES, Measured, Support
 
-_COLOURS = {
+COLOURS = {
     "yes": "green",
     "partial": "yellow",
     "flex": "yellow",
@@ -22,7 +22,7 @@ def add_rows(screen: Screen, rows: Sequence[Support], shown: int) -> None:
     """With at most so many differences for each target."""
     for row in rows:
         dtypes = wording.dtypes_by_state(row)
-        screen.line(f"{row.target:12} {row.state:8} {dtypes}".rstrip(), 1, hang=22, fg=_COLOURS[row.state])
+        screen.line(f"{row.target:12} {row.state:8} {dtypes}".rstrip(), 1, hang=22, fg=COLOURS[row.state])
         for note in (*row.notes, *(each.message for each in row.differences[:shown])):
             screen.line(note, 3, hang=2)
         if len(row.differences) > shown:

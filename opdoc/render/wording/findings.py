@@ -6,7 +6,7 @@ from opdoc.catalog import releases
 from opdoc.catalog.ability import devices_for
 from opdoc.models.destinations import Destination, OnList, OnTarget, as_source
 from opdoc.models.habits import Habits
-from opdoc.render.wording import advice, outlooks
+from opdoc.render.wording import advice, functions, outlooks
 from opdoc.render.wording.phrases import count, sentences, series
 from opdoc.schema import dtypes
 from opdoc.schema.answers import Finding
@@ -28,6 +28,7 @@ FEATURES = {
     "array-value": "a NumPy array as a default argument",
     "mutable-table": "a mutable lookup table, as an adapted Keras layer has",
 }
+_ABOUT_THE_OP = ("unknown-op", "unsupported-op", "needs-flex", "no-kernel", "not-measured")
 _FAILURES = {
     "convert-fails": "did not convert it",
     "needs-flex": "did not convert it to builtin ops",
@@ -191,6 +192,8 @@ def finding(
             sentences(f"{there} {objection}.", _elsewhere(found, catalog)),
             _remedy(found, catalog),
         )
+    if not (found.layers or found.run or problem.settings) and problem.rule in _ABOUT_THE_OP:
+        message = sentences(message, functions.made_by(found.op))
     if problem.loaders and asked == LOADERS and found.severity == "breaking":
         stopped = "both loaders" if problem.loaders == LOADERS else f"only {LOADER_NAMES[problem.loaders[0]]}"
         message += f" It stops {stopped}."

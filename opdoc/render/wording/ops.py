@@ -1,13 +1,12 @@
 """The words in which the site and the terminal both state an op's facts."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from opdoc.catalog import measured as bundled
 from opdoc.catalog import releases
 from opdoc.catalog.ability import REWRITTEN, can_run
 from opdoc.catalog.relatives import Relative, resource_form
-from opdoc.catalog.since import Since
 from opdoc.render.kernel_table import KernelTable, Measured
 from opdoc.render.wording.phrases import sentences, series
 from opdoc.schema import case_facts, kernels
@@ -108,7 +107,10 @@ def kernel_notes(op: Op, source: Source, table: KernelTable) -> list[str]:
                 f"A {device_name(device)} kernel constrains {name}, an attr that the op does not have."
             )
         for name, accepted in kernels.other_limits(op, device).items():
-            notes.append(f"On {device_name(device)}, {name} must be {' or '.join(accepted)}.")
+            notes.append(
+                f"On {device_name(device)}, "
+                f"{name} must be {' or '.join(each or 'empty' for each in accepted)}."
+            )
     for name, value in bundled.refused(op.name, source.release) if not op.library else ():
         notes.append(f"TensorFlow's own CPU kernel refuses {name} = {value}.")
     if labels := sorted({kernel.label for kernel in op.kernels or () if kernel.label}):
@@ -169,12 +171,6 @@ def measured(op: Op, examples: Iterable[Example], record: Record | None) -> Meas
     return dict(ran)
 
 
-def first_release(since: Since) -> str:
-    first = since.releases[0]
+def first_release(having: Sequence[str]) -> str:
+    first = having[0]
     return f"{first} or earlier" if first == next(iter(releases.sources())) else first
-
-
-def additions(added: Iterable[tuple[str, tuple[str, ...]]]) -> str:
-    return "; ".join(
-        f"{name} = {', '.join(values)}" if values else f"the attr {name}" for name, values in added
-    )

@@ -1,21 +1,23 @@
 """The files for programs: the catalog, each op, their schemas, Haddock's index and Quick Jump's."""
 
-import json
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 import msgspec
 
 from opdoc.base import documents
-from opdoc.catalog import catalog_json
+from opdoc.catalog import catalog_json, releases
 from opdoc.examples.result_files import cases_json
 from opdoc.render.site import urls
-from opdoc.render.site.site import Files, Site
+from opdoc.render.site.site import Files, Site, as_script
+from opdoc.render.wording.phrases import some
 from opdoc.schema.cases import CaseResults
 from opdoc.schema.devices import Device
 from opdoc.schema.examples import ExampleResults
 from opdoc.schema.support import SupportResults
 from opdoc.search.caching import cached_index
+from opdoc.targets import registry
 
 SCHEMAS = {
     "catalog": catalog_json.CatalogDocument,
@@ -68,6 +70,71 @@ def _search_index(site: Site) -> bytes:
     verified = [name for name, results in site.subject.examples.items() if results[0].status == "verified"]
     index = cached_index(site.catalog, site.subject.key, verified, site.subject.support)
     stems = {name: stem for name, stem in site.links.stems.items() if name != stem}
-    # Browsers parse JSON in a string several times as fast as the same data as code.
-    texts = tuple(json.dumps(msgspec.json.encode(value).decode()).encode() for value in (index, stems))
-    return b"var opdocIndex = JSON.parse(%s), opdocStems = JSON.parse(%s);\n" % texts
+    encode = msgspec.json.encode
+    return as_script(
+        opdocIndex=encode(index), opdocStems=encode(stems), opdocPlaces=encode(list(_places(site)))
+    )
+
+
+def _places(site: Site) -> Iterator[tuple[str, str, str, list[str]]]:
+    """What Quick Jump finds besides ops: its title, a line on it, its address, and its further names."""
+    for function in site.links.functions.values():
+        made = (
+            f"Makes {some(function.ops, 4)}"
+            if function.ops
+            else f"Makes {some(function.every_op, 4)} in other calls"
+        )
+        yield function.name, made, site.links.function(function.name), list(function.aliases)
+    for name in site.links.removed:
+        yield name, f"A removed op, last in {site.chronicle[name].releases[-1]}", site.links.op(name), []
+    pages = [
+        ("Discrepancies", "Where TensorFlow contradicts itself", "discrepancies.html", ["bugs"]),
+        ("Example coverage", "Which ops have a verified example", "coverage.html", ["coverage", "examples"]),
+        ("Notation", "How to read a signature", "notation.html", []),
+        ("Dtypes", "The ops of each dtype", "dtypes/index.html", []),
+        ("Index", "Every op by letter", "doc-index.html", []),
+    ]
+    if site.links.functions:
+        pages.append(
+            (
+                "Functions and layers",
+                "The ops that each makes",
+                "functions/index.html",
+                ["functions", "layers", "keras"],
+            )
+        )
+    if site.has_history:
+        pages += [
+            (
+                "Changes",
+                "What each release added and broke",
+                "changes/index.html",
+                ["history", "releases", "changelog"],
+            ),
+            ("Compare releases", "The diff of any two", "compare.html", ["compare", "diff"]),
+            ("Removed ops", "What only older releases have", "changes/removed.html", ["removed"]),
+            *(
+                (f"Changes in {r}", "What it added and broke", f"changes/{r}.html", [r])
+                for r in list(releases.sources())[1:]
+            ),
+        ]
+    if site.support:
+        pages += [
+            (
+                "Where the ops run",
+                "The matrix of ops by targets",
+                "targets/index.html",
+                ["targets", "support"],
+            ),
+            (
+                "Different answers",
+                "What silently differs on a target",
+                "targets/differences.html",
+                ["differences", "wrong"],
+            ),
+            *(
+                (registry.target(n).title, "What runs there", f"targets/{n}.html", [n])
+                for n in site.targets.targets
+            ),
+        ]
+    yield from pages

@@ -28,7 +28,14 @@ def files(site: Site) -> Files:
     for dtype in names:
         yield (
             site.links.dtype(dtype),
-            partial(site.page, "dtype.html", dtype, uses=uses[dtype], enum=dtypes.enum_name(dtype)),
+            partial(
+                site.page,
+                "dtype.html",
+                dtype,
+                uses=uses[dtype],
+                enum=dtypes.enum_name(dtype),
+                in_python=dtype not in dtypes.NARROW,
+            ),
         )
 
 

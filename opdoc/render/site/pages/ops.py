@@ -7,6 +7,7 @@ from typing import Any
 
 from markupsafe import Markup
 
+from opdoc.catalog import functions
 from opdoc.catalog.relatives import Families
 from opdoc.render.site import definition
 from opdoc.render.site.site import Files, Page, Site
@@ -59,7 +60,9 @@ def _op(site: Site, op: Op, families: Families, support_html: Callable[..., Mark
         gradient=cases.gradient(op, profile),
         runs=site.support.get(op.name, []),
         faults=site.faults.get(op.name, []),
-        since=None if op.library else site.chronicle.since.get(op.name),
+        story=None if op.library else site.chronicle.get(op.name),
+        makers=[each.name for each in functions.making(op.name) if each.name in site.links.functions],
+        legend=wording.legend(table, ran),
         table=table,
         ran=ran,
         support=[support_html(each.attr.name, tuple(table.devices), each.rows(ran)) for each in supports],

@@ -3,7 +3,9 @@
 from collections.abc import Callable
 
 from opdoc.catalog import releases
+from opdoc.render.wording import functions
 from opdoc.render.wording.diagnoses import calls, converters, devices, registry
+from opdoc.render.wording.phrases import sentences
 from opdoc.schema.answers import Diagnosis
 from opdoc.schema.findings import Explanation
 from opdoc.schema.ops import Op
@@ -14,10 +16,21 @@ _BY_CAUSE: dict[str, Callable[[Explanation, Op | None], str]] = {
     **devices.BY_CAUSE,
     **converters.BY_CAUSE,
 }
+_ABOUT_THE_OP = (
+    "unknown-op",
+    "converter",
+    "no-xla-kernel",
+    "no-gradient",
+    "vectorising",
+    "determinism",
+    "names-op",
+)
 
 
 def message(found: Explanation) -> str:
-    return _BY_CAUSE[found.cause](found, next(reversed(releases.by_release(found.op or "").values()), None))
+    op = next(reversed(releases.by_release(found.op or "").values()), None)
+    origin = functions.made_by(op.name) if op and found.cause in _ABOUT_THE_OP else ""
+    return sentences(_BY_CAUSE[found.cause](found, op), origin)
 
 
 def diagnosis(found: Explanation) -> Diagnosis:

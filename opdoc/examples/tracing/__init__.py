@@ -1,0 +1,1 @@
+"""Which ops TensorFlow's functions and Keras' layers really make."""
