@@ -1,5 +1,5 @@
 name: opdoc
-description: Diff the op API of two TensorFlows, or check that a model runs on one.
+description: Diff the op API of two TensorFlows, or check that a model runs on a release or a target.
 branding:
   icon: git-pull-request
   color: purple
@@ -11,64 +11,132 @@ inputs:
   new:
     description: The SOURCE to diff to.
     default: ""
-  ignore:
-    description: A file of accepted changes.
-    default: ""
   all:
     description: Whether the diff includes internal and test ops.
     default: "false"
+  used-by:
+    description: Models, lists of ops or Python source, one a line. The diff keeps only what touches them.
+    default: ""
+  behaviour:
+    description: Whether the diff also replays the cases on both sides.
+    default: "false"
   model:
-    description: A SavedModel, GraphDef or MetaGraph to check, in place of a diff.
+    description: Models to check in place of a diff, one a line.
     default: ""
   against:
-    description: The SOURCE that should run the model.
+    description: A SOURCE, a target or a list of ops. `installed` is the TensorFlow of the job's own Python.
     default: installed
   device:
     description: The device that should run the model.
     default: cpu
+  loader:
+    description: python or session. By default both.
+    default: ""
+  signature:
+    description: The signatures to check, one a line. By default all.
+    default: ""
+  tags:
+    description: The tags of the graph, with commas. By default serve.
+    default: ""
+  run:
+    description: Whether to prove the check by running the model, and so its code.
+    default: "false"
+  input:
+    description: Inputs for run, as NAME=VALUE, one a line.
+    default: ""
+  ignore:
+    description: A file of accepted changes or findings.
+    default: ""
   imports:
-    description: Modules that register custom ops, separated by spaces.
+    description: Modules that register custom ops, separated by spaces or lines.
+    default: ""
+  load-library:
+    description: Libraries of custom ops, one a line.
     default: ""
   fail-on:
     description: When the step fails (breaking, warning or never).
     default: breaking
   python-version:
-    description: The Python that runs opdoc, 3.11 or later.
+    description: The Python that runs opdoc, 3.11 or later. The job's own is left as it is.
     default: "3.11"
 
 runs:
   using: composite
   steps:
-    - uses: actions/setup-python@v5
+    - id: python
+      uses: actions/setup-python@v6
       with:
         python-version: ${{ inputs.python-version }}
+        update-environment: false
     - name: Install opdoc
+      id: install
       shell: bash
-      run: python -m pip install --quiet "$GITHUB_ACTION_PATH"
+      env:
+        OPDOC_PYTHON: ${{ steps.python.outputs.python-path }}
+        OPDOC_RUN: ${{ inputs.run }}
+      run: |
+        home="$RUNNER_TEMP/opdoc"
+        "$OPDOC_PYTHON" -m venv "$home"
+        PATH="$home/bin:$home/Scripts:$PATH"
+        python -m pip install --quiet --disable-pip-version-check uv
+        # Only `run` needs a TensorFlow of opdoc's own, to compare with.
+        if [[ "$OPDOC_RUN" != true ]]; then echo "tensorflow; sys_platform == 'none'"; fi > "$home/overrides.txt"
+        cd "$home"
+        uv pip install --quiet --python . --overrides overrides.txt "$GITHUB_ACTION_PATH"
     - name: Run opdoc
       id: opdoc
       shell: bash
       env:
         OPDOC_OLD: ${{ inputs.old }}
         OPDOC_NEW: ${{ inputs.new }}
-        OPDOC_IGNORE: ${{ inputs.ignore }}
         OPDOC_ALL: ${{ inputs.all }}
+        OPDOC_USED_BY: ${{ inputs.used-by }}
+        OPDOC_BEHAVIOUR: ${{ inputs.behaviour }}
         OPDOC_MODEL: ${{ inputs.model }}
         OPDOC_AGAINST: ${{ inputs.against }}
         OPDOC_DEVICE: ${{ inputs.device }}
+        OPDOC_LOADER: ${{ inputs.loader }}
+        OPDOC_SIGNATURE: ${{ inputs.signature }}
+        OPDOC_TAGS: ${{ inputs.tags }}
+        OPDOC_RUN: ${{ inputs.run }}
+        OPDOC_INPUT: ${{ inputs.input }}
+        OPDOC_IGNORE: ${{ inputs.ignore }}
         OPDOC_IMPORTS: ${{ inputs.imports }}
+        OPDOC_LOAD_LIBRARY: ${{ inputs.load-library }}
         OPDOC_FAIL_ON: ${{ inputs.fail-on }}
       run: |
-        options=(--format=github "--fail-on=$OPDOC_FAIL_ON" "--summary=$GITHUB_STEP_SUMMARY")
-        read -r -a modules <<< "$OPDOC_IMPORTS"
-        for module in "${modules[@]}"; do options+=("--import=$module"); done
-        if [[ -n "$OPDOC_MODEL" && -z "$OPDOC_OLD$OPDOC_NEW" ]]; then
-          opdoc check "${options[@]}" "--against=$OPDOC_AGAINST" "--device=$OPDOC_DEVICE" -- "$OPDOC_MODEL"
+        opdoc=$(PATH="$RUNNER_TEMP/opdoc/bin:$RUNNER_TEMP/opdoc/Scripts:$PATH" command -v opdoc)
+        arguments=(--format=github "--fail-on=$OPDOC_FAIL_ON" "--summary=$GITHUB_STEP_SUMMARY")
+        add_lines() {
+          while read -r line; do
+            if [[ -n "$line" ]]; then arguments+=("$1$line"); fi
+          done <<< "${2//$'\r'/}"
+        }
+        theirs() {
+          if [[ "$1" != installed ]]; then
+            printf %s "$1"
+          else
+            "$(command -v python || command -v python3)" -c "import sys; print(sys.executable, end='')"
+          fi
+        }
+        add_lines --import= "$(tr ' ,\t' '\n' <<< "$OPDOC_IMPORTS")"
+        add_lines --load-library= "$OPDOC_LOAD_LIBRARY"
+        add_lines --ignore= "$OPDOC_IGNORE"
+        if [[ -n "$OPDOC_MODEL" && -z "$OPDOC_OLD$OPDOC_NEW$OPDOC_USED_BY" ]]; then
+          add_lines --loader= "$OPDOC_LOADER"
+          add_lines --signature= "$OPDOC_SIGNATURE"
+          add_lines --tags= "$OPDOC_TAGS"
+          add_lines --input= "$OPDOC_INPUT"
+          if [[ "$OPDOC_RUN" == true ]]; then arguments+=(--run); fi
+          arguments+=("--against=$(theirs "$OPDOC_AGAINST")" "--device=$OPDOC_DEVICE" --)
+          add_lines "" "$OPDOC_MODEL"
+          "$opdoc" check "${arguments[@]}"
         elif [[ -n "$OPDOC_OLD" && -n "$OPDOC_NEW" && -z "$OPDOC_MODEL" ]]; then
-          if [[ -n "$OPDOC_IGNORE" ]]; then options+=("--ignore=$OPDOC_IGNORE"); fi
-          if [[ "$OPDOC_ALL" == true ]]; then options+=(--all); fi
-          opdoc diff "${options[@]}" -- "$OPDOC_OLD" "$OPDOC_NEW"
+          add_lines --used-by= "$OPDOC_USED_BY"
+          if [[ "$OPDOC_ALL" == true ]]; then arguments+=(--all); fi
+          if [[ "$OPDOC_BEHAVIOUR" == true ]]; then arguments+=(--behaviour); fi
+          "$opdoc" diff "${arguments[@]}" -- "$(theirs "$OPDOC_OLD")" "$(theirs "$OPDOC_NEW")"
         else
-          echo "::error::Give either old and new, or model."
+          echo "::error::Give either old and new, perhaps with used-by, or model."
           exit 2
         fi

@@ -3,6 +3,7 @@
 import gc
 import importlib
 import io
+import os
 import signal
 import sys
 from typing import Any
@@ -20,6 +21,7 @@ _JOBS = {
     "See where it runs": ("support", "measure", "examples", "cases"),
     "Check and port a model": ("check", "port"),
     "Diff releases in CI": ("diff", "versions", "dump", "rules"),
+    "Housekeeping": ("cache",),
 }
 _COMMANDS = tuple(name for names in _JOBS.values() for name in names)
 
@@ -88,7 +90,15 @@ def cli() -> None:
     """
 
 
+def _open_closed_streams() -> None:
+    """As the null device, and in this order, so that no later file takes a stream's number."""
+    for name in ("stdin", "stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, "r" if name == "stdin" else "w", encoding="utf-8"))  # noqa: SIM115
+
+
 def main() -> None:
+    _open_closed_streams()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

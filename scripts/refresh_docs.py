@@ -3,17 +3,17 @@
 import re
 from pathlib import Path
 
-from opdoc.commands.rules import RULES
-from opdoc.render.reports import rule_table
+from opdoc.commands.rules import table
 from opdoc.render.site import comparisons
 from opdoc.render.site.pages.indexes import SCHEMAS, schema_json
 
 DOCS = Path(__file__).parents[1] / "docs"
+PAGES = {"diff": "diff.md", "check": "models.md", "port": "porting.md", "explain": "errors.md"}
 
 if __name__ == "__main__":
     comparisons.BUNDLE.write_bytes(comparisons.compile_all())
     for name in SCHEMAS:
         (DOCS / "schema" / f"{name}.json").write_bytes(schema_json(name))
-    for command, name in (("diff", "diff.md"), ("check", "models.md"), ("explain", "errors.md")):
+    for command, name in PAGES.items():
         before, after = re.split(r"(?m)^\| Rule \|.*(?:\n\|.*)*", (DOCS / name).read_text("utf-8"))
-        (DOCS / name).write_text(before + rule_table(RULES[command]) + after, "utf-8")
+        (DOCS / name).write_text(before + table(command) + after, "utf-8")

@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from importlib import metadata
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,7 @@ from opdoc.schema.ops import Catalog, Source
 
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared" / "reference"
+VERSION = metadata.version("tensorflow")
 COMMAND = [sys.executable, "-m", "opdoc"]
 needs_shared = pytest.mark.skipif(
     not SHARED.is_dir(), reason="the reference files are not beside the project"

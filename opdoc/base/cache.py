@@ -3,6 +3,8 @@
 import contextlib
 import hashlib
 import os
+import re
+import shutil
 import zlib
 from collections.abc import Callable, Iterator
 from functools import cache
@@ -16,6 +18,7 @@ from opdoc.base.files import write_file
 from opdoc.base.version import __version__
 
 T = TypeVar("T")
+_KEY = re.compile("[0-9a-f]{32}$")
 _PACKAGE = str(Path(__file__).parents[1])
 
 
@@ -46,8 +49,35 @@ def _stamps(folder: str) -> Iterator[tuple[str, int, int]]:
             yield from _stamps(entry.path)
 
 
+def _own_folder() -> Path:
+    return cache_dir() / "entries" / f"{__version__}-{digest(_PACKAGE)[:8]}-{package_key()}"
+
+
 def _path(kind: str, key: str) -> Path:
-    return cache_dir() / "entries" / package_key() / kind / key
+    return _own_folder() / kind / key
+
+
+def entry_folders() -> list[Path]:
+    """Those of every opdoc that uses this cache. Version 0.1 kept its own at the top."""
+    root = cache_dir()
+    loose = [root / kind for kind in ("catalogs", "chronicles", "examples", "indexes")]
+    keyed = [path for path in root.glob("entries/*") if _KEY.search(path.name)]
+    return keyed + [
+        path for path in loose if path.is_dir() and all(_KEY.fullmatch(name) for name in os.listdir(path))
+    ]
+
+
+def _drop_earlier_entries() -> None:
+    """Those of lower versions, and those of this installation before it was changed."""
+    _, place, _ = _own_folder().name.split("-")
+    for folder in set(entry_folders()) - {_own_folder()}:
+        version, _, rest = folder.name.partition("-")
+        if not rest or _numbers(version) < _numbers(__version__) or rest.startswith(place):
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(part) for part in re.findall(r"\d+", version)]
 
 
 def read(kind: str, key: str, shape: type[T]) -> T | None:
@@ -60,7 +90,9 @@ def read(kind: str, key: str, shape: type[T]) -> T | None:
 
 def write(kind: str, key: str, value: object) -> None:
     data = msgspec.msgpack.encode(value)
-    with contextlib.suppress(OpdocError):
+    with contextlib.suppress(OpdocError, OSError):
+        if not _own_folder().exists():
+            _drop_earlier_entries()
         write_file(_path(kind, key), _checksum(data) + data)
 
 

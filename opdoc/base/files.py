@@ -19,11 +19,14 @@ _SNIFF = 4096
 _TITLE_LINES = 5
 
 
+def file_name(path: Path) -> str:
+    """At the start of a sentence."""
+    return "Standard input" if path == STANDARD_INPUT else str(path)
+
+
 def read_file(path: Path, limit: int, *, may_be_empty: bool = False) -> bytes:
-    """The content of a file, a pipe or `-`, unpacked if it is gzip, that is neither empty nor over `limit`
-    bytes.
-    """
-    name = "Standard input" if path == STANDARD_INPUT else path
+    """The content of a file, a pipe or `-`, unpacked if it is gzip, of at most `limit` bytes."""
+    name = file_name(path)
     too_large = OpdocError(f"{name} is larger than the limit of {limit // MEGABYTE:,} MB.")
     try:
         with open(0, "rb", closefd=False) if path == STANDARD_INPUT else path.open("rb") as file:

@@ -11,4 +11,14 @@ class Progress:
         """How far the current task has come."""
 
 
+class KeptNotes(Progress):
+    """For work that is cached, whose notes must be repeated."""
+
+    def __init__(self) -> None:
+        self.notes: list[str] = []
+
+    def note(self, message: str) -> None:
+        self.notes.append(message)
+
+
 SILENT = Progress()

@@ -6,6 +6,8 @@ import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from opdoc.catalog.plain_text import rejoined
+
 _CODE = r"`[^`]*`"
 # The generator opens each argument with a sentence on its type, which the signature already says.
 _TYPE_SENTENCE = re.compile(
@@ -43,17 +45,7 @@ def parse(docstring: str, parameters: Sequence[str]) -> Docstring:
 def _split_summary(text: str) -> tuple[str, str]:
     summary, _, description = text.strip().partition("\n")
     description = description.strip("\n").rstrip()
-    if summary == _PLACEHOLDER:
-        return "", description
-    # The generator cuts a summary at its first line, even in the middle of a sentence.
-    paragraph, _, remainder = description.partition("\n\n")
-    if re.match(r"[a-z(`][^`]", paragraph) and not re.search(r"[.:!?]\)?$", summary) and "=" not in summary:
-        ending = re.search(r"(?<!\be\.g)(?<!\bi\.e)\.(\s|$)", paragraph)
-        cut = ending.start() + 1 if ending else len(paragraph)
-        if not re.search(r"=|```|:$", paragraph[:cut]):
-            summary = " ".join(f"{summary} {paragraph[:cut]}".split())
-            description = f"{paragraph[cut:].lstrip()}\n\n{remainder}".strip("\n")
-    return summary, description
+    return ("", description) if summary == _PLACEHOLDER else rejoined(summary, description)
 
 
 def _entries(section: str, names: Sequence[str]) -> dict[str, str]:

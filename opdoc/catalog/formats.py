@@ -1,17 +1,28 @@
 """Catalogs in files: JSON, binary and text `OpList`s, and op histories, told apart by content."""
 
+import re
 from pathlib import Path
 from typing import Literal
 
 from msgspec.structs import replace
 
 from opdoc.base.errors import OpdocError
-from opdoc.base.files import MAX_CATALOG_BYTES, decode_text, is_binary, read_file, skip_title
+from opdoc.base.files import (
+    MAX_CATALOG_BYTES,
+    STANDARD_INPUT,
+    decode_text,
+    file_name,
+    is_binary,
+    read_file,
+    skip_title,
+)
+from opdoc.base.progress import SILENT, Progress
 from opdoc.catalog import catalog_json, normalize, protos, releases, validate
 from opdoc.catalog.protos import ProtoError
 from opdoc.schema.ops import Catalog, Op, Source
 
 Format = Literal["json", "pb", "pbtxt"]
+_COMPANIONS = {"keras_metadata.pb": "the settings of its Keras layers", "fingerprint.pb": "its hashes"}
 
 
 def encode(catalog: Catalog, format: Format) -> bytes:
@@ -22,27 +33,41 @@ def encode(catalog: Catalog, format: Format) -> bytes:
     return protos.to_binary(op_list) if format == "pb" else protos.to_text(op_list).encode()
 
 
-def read_catalog(path: Path) -> Catalog:
+def read_catalog(path: Path, progress: Progress = SILENT) -> Catalog:
     """Where an op is defined more than once, as in a history, the last definition counts."""
-    catalog = read_revisions(path)
+    catalog = read_revisions(path, progress)
     return Catalog(catalog.source, tuple(catalog.by_name.values()))
 
 
-def read_revisions(path: Path) -> Catalog:
+def read_revisions(path: Path, progress: Progress = SILENT) -> Catalog:
     """Every definition in a file, or in the `.pbtxt` files of a folder, in order."""
     if not path.is_dir():
-        return _read_file(path)
+        return _read_file(path, progress)
     files = sorted(path.glob("*.pbtxt"))
     if not files:
         raise OpdocError(f"{path} is a folder with no op history (.pbtxt) file and no Python in it.")
-    return Catalog(Source(_label(path.resolve())), tuple(op for file in files for op in _read_file(file).ops))
+    return Catalog(
+        Source(_label(path.resolve())), tuple(op for file in files for op in _read_file(file, progress).ops)
+    )
+
+
+def refuse_companion(path: Path) -> None:
+    """Say what a file is that lies beside a SavedModel's graph."""
+    if what := _COMPANIONS.get(path.name):
+        raise OpdocError(
+            f"{path} is the part of a SavedModel that holds {what}, and no op. "
+            "To check the model, pass its folder to `opdoc check`."
+        )
 
 
 def _label(path: Path) -> str:
+    if path == STANDARD_INPUT:
+        return "standard input"
     return path.name.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
 
 
-def _read_file(path: Path) -> Catalog:
+def _read_file(path: Path, progress: Progress) -> Catalog:
+    refuse_companion(path)
     data = read_file(path, MAX_CATALOG_BYTES)
     text = decode_text(data)
     try:
@@ -52,13 +77,13 @@ def _read_file(path: Path) -> Catalog:
             for op in catalog.ops:
                 normalize.op_to_proto(op)
             return catalog
-        ops = _parse_op_list(data, text)
+        ops = _parse_op_list(path, data, text, progress)
     except (ProtoError, ValueError) as error:
-        raise OpdocError(f"{path} is not a catalog or an OpList: {error}.") from None
+        raise OpdocError(f"{file_name(path)} is not a catalog or an OpList: {error}.") from None
     return Catalog(Source(_label(path)), tuple(map(_recognise, ops)))
 
 
-def _parse_op_list(data: bytes, text: str) -> list[Op]:
+def _parse_op_list(path: Path, data: bytes, text: str, progress: Progress) -> list[Op]:
     # A binary list of a few short ops can look like text, but text never parses as a binary list.
     try:
         op_list = protos.from_binary("OpList", data)
@@ -66,7 +91,20 @@ def _parse_op_list(data: bytes, text: str) -> list[Op]:
     except ProtoError:
         if is_binary(text):
             raise
-    op_list = protos.from_text("OpList", skip_title(text, r"op\s*:?\s*[{<\[]|#"))
+    text = skip_title(text, r"op\s*:?\s*[{<\[]|#")
+    try:
+        op_list = protos.from_text("OpList", text)
+    except ProtoError as error:
+        unknown = re.search(
+            r'line (\d+): .*"tensorflow\.(?!OpList)[\w.]+" has no field named "(\w+)"', str(error)
+        )
+        if not unknown:
+            raise
+        op_list = protos.from_text("OpList", text, skip_unknown_fields=True)
+        progress.note(
+            f"{_label(path)} has fields that opdoc does not know, and leaves out. "
+            f"The first is {unknown[2]}, on line {unknown[1]}."
+        )
     return _validate([normalize.op_from_proto(proto) for proto in op_list.op])
 
 

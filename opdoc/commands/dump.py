@@ -1,5 +1,6 @@
 """`opdoc dump`."""
 
+import gzip
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -33,16 +34,18 @@ def dump(
     source: str, format: "Format | None", output: Path | None, libraries: Strings, imports: Strings
 ) -> None:
     """Write the catalog as JSON, or the definitions as an OpList."""
-    from opdoc.catalog import formats
+    from opdoc.catalog import formats, protos
 
-    by_ending: dict[str, Format] = {".pb": "pb", ".pbtxt": "pbtxt"}
-    format = format or by_ending.get(output.suffix if output else "", "json")
+    by_ending: dict[str, Format] = {".pb": "pb", ".binpb": "pb"}
+    by_ending |= {ending: "pbtxt" for ending in protos.TEXT_ENDINGS if ending != ".txt"}
+    name = output.name.lower() if output else ""
+    format = format or by_ending.get(Path(name.removesuffix(".gz")).suffix, "json")
     if format == "pb" and not output and console.is_terminal():
         raise OpdocError("A binary OpList would garble the terminal. Give a file with -o.")
     with console.StderrProgress() as progress:
         catalog = sources.load(source, libraries, imports, progress).catalog
     data = formats.encode(catalog, format)
     if output and str(output) != "-":
-        write_file(output, data)
+        write_file(output, gzip.compress(data, mtime=0) if name.endswith(".gz") else data)
     else:
         console.write_bytes(data)

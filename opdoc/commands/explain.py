@@ -67,7 +67,7 @@ def _log(words: Strings) -> str:
     text = " ".join(words)
     if option := next((word for word in words if re.fullmatch(r"--[a-z-]+", word)), None):
         raise click.NoSuchOption(option)
-    if not words and sys.stdin and sys.stdin.isatty():
+    if not words and sys.stdin.isatty():
         raise OpdocError("Give the error as an argument, or a log on standard input.")
     paths = words or ("-",)
     if all(

@@ -22,11 +22,13 @@ def history(subject: str, as_json: bool) -> None:
 
     names = list(releases.op_names())
     matches = lookup.spellings(lookup.canonical(subject).removeprefix("tf.raw_ops."), names)
-    is_file = os.sep in subject or ".pb" in subject or (not matches and os.path.exists(subject))
+    is_file = (
+        subject == "-" or os.sep in subject or ".pb" in subject or (not matches and os.path.exists(subject))
+    )
     if is_file:
         from opdoc.catalog.formats import read_revisions
 
-        found = histories.of_revisions(read_revisions(Path(subject)))
+        found = histories.of_revisions(read_revisions(Path(subject), console.StderrProgress()))
     else:
         found = [histories.of_op(lookup.bundled_name(subject))]
     if as_json:

@@ -8,6 +8,7 @@ from opdoc.commands import options
 from opdoc.diff import compare
 from opdoc.models import checking
 from opdoc.models.explain import causes
+from opdoc.models.rewrites import every
 from opdoc.render import reports
 from opdoc.render.terminal import console
 from opdoc.schema.rules import Rule
@@ -20,8 +21,13 @@ RULES: dict[str, list[Rule[Any]]] = {
 
 
 @click.command(epilog=options.examples("opdoc rules", "opdoc rules check"))
-@click.argument("command", type=click.Choice(list(RULES)), required=False)
+@click.argument("command", type=click.Choice([*RULES, "port"]), required=False)
 def rules(command: str | None) -> None:
-    """List the rules of diff and check, and the causes that explain knows."""
-    chosen = [rule for name in RULES if command in (name, None) for rule in RULES[name]]
-    console.write_text(reports.rule_table(chosen))
+    """List the rules of diff, check and explain, or the rewrites of port."""
+    console.write_text(table(command))
+
+
+def table(command: str | None) -> str:
+    if command == "port":
+        return reports.rewrite_table(every.RULES)
+    return reports.rule_table([rule for name in RULES if command in (name, None) for rule in RULES[name]])

@@ -1,5 +1,6 @@
 """`opdoc run`."""
 
+import warnings
 from pathlib import Path
 
 import click
@@ -54,7 +55,7 @@ def run(
 ) -> None:
     """Run an op on your values, or on its example's.
 
-    A VALUE is JSON, a Python literal, a bare word, or @FILE.npy.
+    A VALUE is JSON, a literal as Python or NumPy prints it, a bare word, or @FILE.npy.
     """
     from opdoc.render.terminal import runs
     from opdoc.runtime import Session, literals
@@ -76,6 +77,7 @@ def run(
             code, stdout, result = example
         else:
             arguments, code, stdout = literals.parse_arguments(op, assignments), "", ""
+            warnings.showwarning = lambda message, *_, **__: progress.note(str(message))
             with Session(
                 source,
                 device=device,

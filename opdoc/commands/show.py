@@ -63,7 +63,7 @@ def show(
             style,
             relatives,
             example,
-            known_record(op, loaded, recipes),
+            known_record(op, loaded, recipes, progress),
             support,
             function,
         ).print()

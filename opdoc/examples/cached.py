@@ -10,7 +10,7 @@ import msgspec
 from opdoc.base import cache
 from opdoc.base.files import MAX_CATALOG_BYTES, read_file
 from opdoc.base.progress import SILENT, Progress
-from opdoc.catalog import measured
+from opdoc.catalog import measured, releases
 from opdoc.examples.measure.settings import Settings
 from opdoc.schema.cases import TIMEOUT, Record, Seed
 from opdoc.schema.devices import Device
@@ -134,7 +134,16 @@ def best_cached_example(name: str, loaded: Loaded, recipes: tuple[Path, ...]) ->
     )
 
 
-def known_record(op: Op, loaded: Loaded, recipes: tuple[Path, ...]) -> Record | None:
+def known_record(op: Op, loaded: Loaded, recipes: tuple[Path, ...], progress: Progress) -> Record | None:
     """What was measured here, or else on the same release for the bundle. This runs nothing."""
-    here = _read("cases", loaded, Settings(recipes=recipes), Record, [op.name]).get(op.name)
-    return here or measured.record(op, loaded.catalog.source)
+    if here := _read("cases", loaded, Settings(recipes=recipes), Record, [op.name]).get(op.name):
+        return here
+    bundled, version = (
+        measured.record(op, loaded.catalog.source),
+        releases.sources()[releases.newest()].version,
+    )
+    if bundled and version != loaded.catalog.source.version:
+        progress.note(
+            f"Its cases and ranks are those measured on {version}, until you run: opdoc cases {op.name}"
+        )
+    return bundled

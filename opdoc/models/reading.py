@@ -9,6 +9,7 @@ from typing import NamedTuple
 from opdoc.base.errors import OpdocError
 from opdoc.base.files import MEGABYTE, decode_text, is_binary, read_file, skip_title
 from opdoc.catalog import protos
+from opdoc.catalog.formats import refuse_companion
 from opdoc.catalog.protos import Message, ProtoError
 
 # Protocol buffers cannot be larger.
@@ -93,6 +94,7 @@ class Model(NamedTuple):
 def read_model(path: Path, *, lean: bool = True) -> Model:
     """`lean` is as for `protos.from_binary`."""
     file = _model_file(path)
+    refuse_companion(file)
     data = read_file(file, MAX_BYTES)
     _refuse(file, next((what for start, what in _OTHER_FORMATS if re.match(start, data, re.DOTALL)), None))
     for message in _KINDS:

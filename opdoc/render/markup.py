@@ -13,6 +13,7 @@ from opdoc.render import dialect
 
 _MATH = re.compile(
     r"\$\$(?P<display>[^$]{1,2000}?)\$\$|\\{1,2}\((?P<inline>.{1,2000}?)\\{1,2}\)"
+    r"|\\{2}\[(?P<bracketed>.{1,2000}?)\\{2}\]"
     r"|\$(?![\s\d])(?P<dollar>[^$\n`]{1,200})(?<!\s)\$(?!\w)|\$(?P<number>\d[^$\s`]{0,200})\$(?!\w)",
     re.DOTALL,
 )
@@ -61,7 +62,7 @@ def _math(state: StateInline, silent: bool) -> bool:
         token = state.push("math", "math", 0)
         token.content, token.markup = match[match.lastgroup or 0], match[0]
         alone = state.src[: state.pos][-1:] in ("", "\n") and state.src[match.end() :][:1] in ("", "\n")
-        token.info = "block" if match["display"] and alone else "inline"
+        token.info = "block" if match.lastgroup in ("display", "bracketed") and alone else "inline"
     state.pos = match.end()
     return True
 

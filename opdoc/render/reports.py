@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 from xml.etree import ElementTree
 
 from opdoc.catalog import releases
@@ -12,6 +12,9 @@ from opdoc.render.wording.phrases import count, sentences, series, some
 from opdoc.schema.answers import Finding, Verdict
 from opdoc.schema.changes import Change
 from opdoc.schema.rules import SEVERITIES, Rule, Severity
+
+if TYPE_CHECKING:
+    from opdoc.models.rewrites.rules import Rewrite
 
 # GitHub refuses a comment of over 65,536 characters.
 _MARKDOWN_BYTES = 60_000
@@ -196,6 +199,11 @@ def _suite(report: Report) -> ElementTree.Element:
 def rule_table(rules: Sequence[Rule[Any]]) -> str:
     rows = [f"| `{rule.id}` | {rule.severity} | {rule.layer} | {rule.explanation} |" for rule in rules]
     return "\n".join(["| Rule | Severity | Layer | Meaning |", "| --- | --- | --- | --- |", *rows])
+
+
+def rewrite_table(rules: "Sequence[Rewrite]") -> str:
+    rows = [f"| `{rule.id}` | {rule.explanation} | {rule.differs or 'Nowhere'} |" for rule in rules]
+    return "\n".join(["| Rule | What it does | Where it differs |", "| --- | --- | --- |", *rows])
 
 
 FORMATS = {"markdown": markdown, "github": github, "junit": junit}

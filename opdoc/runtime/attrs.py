@@ -93,7 +93,7 @@ def encode(attr: Attr, value: Any, dtype: str | None) -> bytes:
         return protos.to_binary(values.to_proto(value, attr.type))
     proto = protos.new("AttrValue")
     for item in value if attr.is_list else [value]:
-        own = dtype or item.dtype or item.candidates[0]
+        own = dtype or item.plainest()
         if problem := item.problem(own):
             raise ValueError(problem)
         tensor = proto.list.tensor.add() if attr.is_list else proto.tensor

@@ -1,6 +1,7 @@
 """A user's arguments matched to an op's signature, with the attrs that follow from them."""
 
 import difflib
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -77,15 +78,27 @@ def bind(op: Op, arguments: Mapping[str, object], device: str = CPU) -> Binding:
     _fill_empty_lists(op, given)
     _require(op, [arg for arg in op.inputs if arg.name not in given])
     _infer_lengths(binding, given)
+    asked = set(binding.attrs)
     _infer_types(binding, given, device)
     for arg in op.inputs:
         binding.inputs += [_input(binding, arg, at, value) for at, value in enumerate(given[arg.name])]
+    _warn_of_changes(binding, asked)
     missing = [attr for attr in op.attrs if attr.default is None and attr.name not in binding.attrs]
     if any(attr.item_type == "func" for attr in op.attrs):
         names = ("Tout", "output_types", "output_shapes") if "Map" in op.name else ("Tout",)
         binding.from_functions = [attr for attr in missing if attr.name in names]
     _require(op, [attr for attr in missing if attr not in binding.from_functions])
     return binding
+
+
+def _warn_of_changes(binding: Binding, asked: set[str]) -> None:
+    """Where the op takes no dtype that holds a literal. A user who names the dtype expects the rounding."""
+    for arg, value, dtype, _ in binding.inputs:
+        attr = variable_type(binding.op, arg)
+        named = (attr.name if attr else arg.type_attr) in asked
+        if isinstance(value, Given) and not named and (change := value.changed(dtype)):
+            message = f"{binding.op.name}: {arg.name} is {dtype} here, so {change[0]} becomes {change[1]!s}."
+            warnings.warn(message, stacklevel=4)
 
 
 def _tensors(arg: Arg, value: Any) -> list[Given | Handle]:
@@ -182,7 +195,9 @@ def _choose(binding: Binding, attr: Attr, uses: dict[str, list[Given | Handle]],
             f"{', '.join(dtypes.ordered(allowed))}."
         )
     served = [dtype for dtype in possible if can_run(op, device, {**binding.attrs, attr.name: dtype})]
-    return (served or possible)[0]
+    literals = [value for items in uses.values() for value in items if isinstance(value, Given)]
+    exact = (dtype for dtype in served or possible if not any(value.changed(dtype) for value in literals))
+    return next(exact, (served or possible)[0])
 
 
 def _input(binding: Binding, arg: Arg, position: int, value: Given | Handle) -> Input:
@@ -196,7 +211,7 @@ def _input(binding: Binding, arg: Arg, position: int, value: Given | Handle) -> 
             raise OpdocError(f"{op.name}: {arg.name} must be {wanted}, but is {found}.")
         return Input(arg, value, dtype, False)
     if held := variable_type(op, arg):
-        natural = "int64" if op.category == "stateful_random" else value.dtype or value.candidates[0]
+        natural = "int64" if op.category == "stateful_random" else value.plainest()
         dtype = binding.attrs.get(held.name, natural)
     if arg.ref and arg.dtype == "string":
         raise OpdocError(f"{op.name}: {arg.name} must be a handle from an earlier call.")

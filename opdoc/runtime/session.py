@@ -6,7 +6,7 @@ import re
 import socket
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any, Self
 from urllib.parse import urlsplit
@@ -64,7 +64,7 @@ class Session:
     def run(self, op: str, /, **arguments: object) -> Result:
         """Run an op with its inputs and attrs, under the definition's names or Python's."""
         binding = bind(find_op(self._catalog, op), arguments, self._device.kind)
-        with self._lock:
+        with self._calling():
             if self._device != Device():
                 self._started()  # A missing device is a plainer cause than a missing kernel.
             self._check_kernel(binding)
@@ -74,7 +74,8 @@ class Session:
             try:
                 reply = worker.call("run.execute.run", seconds=self._timeout, memory=self._memory, call=call)
             except WorkerLostError as error:
-                raise OpError(f"{binding.op.name} {error}.") from None
+                cause = "was stopped, since the session was closed" if self._closed else error
+                raise OpError(f"{binding.op.name} {cause}.") from None
             except WorkerRaisedError as error:
                 if error.kind == "UsageError":
                     raise OpdocError(f"{binding.op.name}: {error}.") from None
@@ -85,6 +86,15 @@ class Session:
         if not reply["device"].endswith(str(self._device)):
             raise OpError(f"{binding.op.name} ran on {reply['device']}, not on {self._device}.")
         return _result(binding, reply, worker)
+
+    @contextlib.contextmanager
+    def _calling(self) -> Iterator[None]:
+        try:
+            with self._lock:
+                yield
+        finally:
+            if self._closed:
+                self.close()
 
     def _started(self) -> Worker:
         if self._closed:
@@ -118,7 +128,7 @@ class Session:
                 raise OpdocError(f"{what}: opening a session {error}.") from None
             raise
         self._worker = worker
-        return worker
+        return self._started() if self._closed else worker
 
     def _check_kernel(self, binding: Binding) -> None:
         op, device = binding.op, self._device.kind
@@ -181,10 +191,15 @@ class Session:
         return {**common, "handle": item.value._number}
 
     def close(self) -> None:
-        """End the worker, and free what the session made on a server."""
+        """End the worker, and free what the session made on a server. A call under way raises `OpError`."""
         self._closed = True
-        if worker := self._worker:
-            self._worker = None
+        if not self._lock.acquire(blocking=False):
+            if worker := self._worker:
+                worker.kill()  # The call closes the session as it ends.
+            return
+        worker, self._worker = self._worker, None
+        self._lock.release()
+        if worker:
             with worker, contextlib.suppress(WorkerLostError, WorkerRaisedError):
                 if self._server and worker.alive:
                     worker.call("run.execute.stop", seconds=5)

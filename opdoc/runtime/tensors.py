@@ -33,6 +33,22 @@ class Given(NamedTuple):
         fitting = [dtype for dtype in _CANDIDATES[self.kind] if self.problem(dtype) is None]
         return sorted(fitting, key=lambda dtype: "int64" not in fitting and dtype != "uint64")
 
+    def plainest(self) -> str:
+        """Its own dtype, or else the most natural one that changes no value."""
+        return self.dtype or next(
+            (each for each in self.candidates if not self.changed(each)), self.candidates[0]
+        )
+
+    def changed(self, dtype: str) -> tuple[Any, Any] | None:
+        """The first value of a literal that the dtype would give back with other digits, and those."""
+        if self.dtype or not self.kind or dtype not in (*_FRACTIONS, *dtypes.NARROW) or self.problem(dtype):
+            return None
+        stored = in_own_type(self.converted(dtype), dtype)
+        for written, kept in zip(map(np.generic.item, self.array.flat), stored.flat, strict=True):
+            if written == written and written not in (kept.item(), complex(str(kept))):
+                return written, kept
+        return None
+
     def problem(self, dtype: str) -> str | None:
         """Why the values cannot become that dtype."""
         if dtype in dtypes.HANDLES:
@@ -59,6 +75,8 @@ def given(value: object) -> Given:
     """Raises `ValueError`, with words that follow the argument's name."""
     try:
         array = np.asarray(value)
+    except UnicodeDecodeError:  # NumPy would read bytes as ASCII to put them beside a str.
+        array = np.asarray(value, dtype=object)
     except ValueError:
         raise ValueError("must be rectangular: its rows differ in length, or it nests too deeply") from None
     typed = isinstance(value, np.ndarray | np.generic) or hasattr(value, "__array__")

@@ -3,6 +3,7 @@
 Where a field may be `None` for "unknown", an empty value means "known to have none".
 """
 
+import re
 from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, Literal
@@ -190,8 +191,9 @@ class Source(Struct, frozen=True):
 
     @property
     def release(self) -> str | None:
-        """`2.15` for version 2.15.1."""
-        return ".".join(self.version.split(".")[:2]) if self.version else None
+        """`2.15` for version 2.15.1, and nothing for one such as "nightly"."""
+        match = re.match(r"\d{1,9}\.\d{1,9}", self.version or "")
+        return match[0] if match else None
 
 
 class Catalog(Struct, frozen=True, dict=True):

@@ -10,7 +10,7 @@ import snowballstemmer
 from opdoc.catalog import functions, releases
 from opdoc.catalog.ability import can_run
 from opdoc.catalog.lookup import absence, squash
-from opdoc.catalog.plain_text import plain
+from opdoc.catalog.plain_text import lead, plain
 from opdoc.catalog.relatives import is_gradient, split_version
 from opdoc.schema import dtypes, kernels
 from opdoc.schema.devices import CPU, GPU, MAIN_DEVICES, DeviceType
@@ -171,7 +171,7 @@ def _entry(op: Op, dtype_sets: dict[tuple[str, ...], int]) -> Entry:
     def encode(args: tuple[Arg, ...]) -> str:
         return " ".join(_form(arg) + (arg.dtype or positions[arg.type_attr or ""]) for arg in args)
 
-    summary = plain(op.summary)
+    summary = plain(lead(op))
     return Entry(
         name=op.name,
         signature=native.signature(op, short=True).text.removeprefix(f"{op.name} :: "),

@@ -11,15 +11,21 @@ from typing import NamedTuple, TypeVar, cast
 
 from opdoc.base import cache
 from opdoc.base.errors import OpdocError
-from opdoc.base.files import MAX_CATALOG_BYTES, read_file
-from opdoc.base.progress import SILENT, Progress
+from opdoc.base.files import MAX_CATALOG_BYTES, STANDARD_INPUT, read_file
+from opdoc.base.progress import SILENT, KeptNotes, Progress
 from opdoc.catalog import releases
 from opdoc.schema.ops import Catalog
-from opdoc.sources.live import Installation, interpreter_in, is_program
+from opdoc.sources.live import Installation, interpreter_at
 
 T = TypeVar("T")
 INSTALLED = "installed"
-_RELEASE = re.compile(r"v?(\d{1,3}\.\d{1,3})(\.\d{1,3})?")
+_LATEST = "latest"
+_PLAIN_RELEASE = re.compile(r"v?\d{1,3}\.\d{1,3}(\.\d{1,3})?")
+_RELEASE = re.compile(
+    r"(?:(?:tf|tensorflow(?:[-_][cg]pu)?)(?:[-_ @]|==?)?)?[vr]?(?P<version>(?P<release>\d{1,3}\.\d{1,3})"
+    r"(?:\.\d{1,3})?(?:[-.]?(?:a|b|rc|post|dev)\d{0,9}){0,3}(?:\+[\w.]+)?)(?:\.[x*])?",
+    re.IGNORECASE,
+)
 
 
 class Loaded(NamedTuple):
@@ -66,29 +72,33 @@ def load(
     if libraries or imports:
         raise OpdocError(f"Custom ops need a live TensorFlow to load them, which {source} is not.")
     if _is_release(source):
-        release = bundled_release(source, progress)
+        release = _bundled_release(source, progress)
         key = cache.digest(release)
         return Loaded(cache.cached("catalogs", key, Catalog, lambda: releases.catalog(release)), key, None)
-    if not os.path.lexists(source):
+    if source != "-" and not os.path.lexists(source):
         raise OpdocError(
             f"{source or repr(source)} does not exist. A source is `installed`, a release such as 2.15, "
             "a catalog or OpList file, a Python interpreter or environment, or pypi:REQUIREMENT."
         )
-    return _load_file(Path(source))
+    return _load_file(Path(source), progress)
 
 
-def _load_file(path: Path) -> Loaded:
-    def read() -> Catalog:
+def _load_file(path: Path, progress: Progress) -> Loaded:
+    def read() -> tuple[Catalog, list[str]]:
         from opdoc.catalog import formats
 
-        return formats.read_catalog(path)
+        kept = KeptNotes()
+        return formats.read_catalog(path, kept), kept.notes
 
-    if not path.is_file():  # A folder, or a pipe that can be read only once.
-        catalog = read()
-        return Loaded(catalog, cache.digest(catalog), None)
-    content = hashlib.sha256(read_file(path, MAX_CATALOG_BYTES)).hexdigest()
-    key = cache.digest(path.name, content)
-    return Loaded(cache.cached("catalogs", key, Catalog, read), key, None)
+    if path == STANDARD_INPUT or not path.is_file():  # A folder, or a pipe that can be read only once.
+        catalog, notes = read()
+        key = cache.digest(catalog)
+    else:
+        key = cache.digest(path.name, hashlib.sha256(read_file(path, MAX_CATALOG_BYTES)).hexdigest())
+        catalog, notes = cache.cached("files", key, tuple[Catalog, list[str]], read)
+    for note in notes:
+        progress.note(note)
+    return Loaded(catalog, key, None)
 
 
 def custom_only(catalog: Catalog) -> Catalog:
@@ -102,29 +112,32 @@ def custom_only(catalog: Catalog) -> Catalog:
 
 def is_keyword(source: str) -> bool:
     """Whether it means a source even where a path has that name."""
-    return source == INSTALLED or source.startswith("pypi:") or _is_release(source)
+    return source in (INSTALLED, "-") or source.startswith("pypi:") or _is_release(source)
 
 
 def is_live(source: str) -> bool:
     return source.startswith("pypi:") or _interpreter(source, SILENT) is not None
 
 
-def bundled_release(text: str, progress: Progress = SILENT) -> str:
+def _bundled_release(text: str, progress: Progress) -> str:
     match = _RELEASE.fullmatch(text)
+    release, version = (match["release"], match["version"]) if match else (releases.newest(), text)
     known = releases.sources()
-    if not match or match[1] not in known:
+    if release not in known:
         raise OpdocError(
-            f"TensorFlow {text} is not bundled; {releases.spans(known)} are. "
-            f"For another, use pypi:tensorflow=={text}."
+            f"TensorFlow {version} is not bundled; {releases.spans(known)} are. "
+            f"For another, use pypi:tensorflow=={version}."
         )
-    if match[2] and match[1] + match[2] != known[match[1]].version:
-        progress.note(f"Using {known[match[1]].version}, the bundled release of {match[1]}, for {text}.")
-    return match[1]
+    if version not in (release, known[release].version):
+        progress.note(f"Using {known[release].version}, the bundled release of {release}, for {version}.")
+    return release
 
 
 def _is_release(source: str) -> bool:
-    """A file or folder with such a name is written `./2.15`."""
-    return bool(_RELEASE.fullmatch(source))
+    """A file or folder with a plain release's name is written `./2.15`. One such as `tf-2.15` wins."""
+    if _PLAIN_RELEASE.fullmatch(source):
+        return True
+    return bool(source == _LATEST or _RELEASE.fullmatch(source)) and not os.path.lexists(source)
 
 
 def _interpreter(source: str, progress: Progress) -> str | None:
@@ -138,6 +151,6 @@ def _interpreter(source: str, progress: Progress) -> str | None:
         return None
     if not os.path.exists(source):
         return shutil.which(source) if re.fullmatch(r"python[\d.]*", source) else None
-    path = Path(source).absolute()  # Not resolved: an environment's python is a link that leads out of it.
-    python = interpreter_in(path) if path.is_dir() else path if is_program(path) else None
+    # Not resolved: an environment's python is a link that leads out of it.
+    python = interpreter_at(Path(source).absolute())
     return str(python) if python else None

@@ -1,10 +1,12 @@
 """Environments in the cache, made whole or not at all."""
 
+import contextlib
 import os
 import re
 import shutil
 import subprocess
 import sys
+import sysconfig
 import tempfile
 import time
 from collections.abc import Callable, Sequence
@@ -17,6 +19,10 @@ from opdoc.base import cache
 from opdoc.base.errors import OpdocError
 from opdoc.sources.live import interpreter_in
 
+_NO_WHEEL = re.compile(
+    r"(\S+) ha(?:s|ve) no (?:usable wheels|wheels with a matching)|No matching distribution found for (\S+)"
+)
+_OFFERED = re.compile(r"(?:following Python \w+ tags?|following platforms?): ((?:`[^`]+`(?:, )?)+)")
 MARKER = "opdoc-complete"
 
 
@@ -29,6 +35,8 @@ def cached(label: str, key: object, make: Callable[[Path], object], max_age: flo
         with filelock.FileLock(f"{folder}.lock"):
             whole = marker.exists() and interpreter_in(folder) is not None
             if whole and (max_age is None or time.time() - marker.stat().st_mtime < max_age):
+                with contextlib.suppress(OSError):
+                    os.utime(folder)  # `opdoc cache` tells by this when it was last used.
                 return folder
             shutil.rmtree(previous, ignore_errors=True)
             if whole:
@@ -84,6 +92,8 @@ def _find_python(version: str | None) -> str:
 def run(label: str, *command: str | Path) -> None:
     """In an empty folder, since an installer obeys the settings of whatever project it is started in."""
     environment = {**os.environ, "NO_COLOR": "1"}
+    for name in ("UV_OVERRIDE", "UV_CONSTRAINT", "UV_PROJECT", "UV_WORKING_DIR", "PIP_CONSTRAINT"):
+        environment.pop(name, None)
     if index := environment.get("PIP_INDEX_URL"):
         environment.setdefault("UV_DEFAULT_INDEX", index)
     try:
@@ -99,5 +109,14 @@ def run(label: str, *command: str | Path) -> None:
     except OSError as error:
         raise OpdocError(f"Cannot install {label}: {command[0]}: {error.strerror}.") from None
     if done.returncode:
-        cause = " ".join(re.sub("[×╰─▶├│]", "", done.stderr.decode("utf-8", "replace")).split())
-        raise OpdocError(f"Cannot install {label}: {cause[-600:].removeprefix('error: ')}")
+        raise OpdocError(f"Cannot install {label}: {_cause(done.stderr.decode('utf-8', 'replace'))}")
+
+
+def _cause(log: str) -> str:
+    text = " ".join(re.sub("[×╰─▶├│]", "", log).split())
+    if not (lacking := _NO_WHEEL.search(text)):
+        return text[-600:].removeprefix("error: ")
+    cause = (
+        f"{lacking[1] or lacking[2]} has no wheel for this platform ({sysconfig.get_platform()}) or Python."
+    )
+    return f"{cause} It has them for {offered[1]}." if (offered := _OFFERED.search(text)) else cause

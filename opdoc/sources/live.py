@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from opdoc.base import cache
 from opdoc.base.errors import OpdocError
+from opdoc.base.files import MEGABYTE
 from opdoc.base.progress import Progress
 from opdoc.schema.ops import Catalog
 from opdoc.worker.environment import locate
@@ -20,6 +22,11 @@ if TYPE_CHECKING:
 
 _LOCATE_SECONDS = 30
 _READ_SECONDS = 900
+_EXECUTABLES = (b"\x7fELF", b"MZ", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
+_NAMED_LIKE_DATA = re.compile(
+    r"(?i)\.(pb|pbtxt|binpb|txtpb|textpb|textproto|prototxt|meta|jsonl?|txt|csv|tsv|lst|list|gz)$|ops?_history"
+)
+_SHAPED_LIKE_DATA = re.compile(rb'\bop\s*+:?\s*+[{<]|"schema_version"')
 
 
 @dataclass(frozen=True)
@@ -119,9 +126,19 @@ def interpreter_in(folder: Path) -> Path | None:
     return next((folder / name for name in candidates if (folder / name).is_file()), None)
 
 
-def is_program(path: Path) -> bool:
-    """Whether a file is an executable. The mode alone does not say: some drives mark every file."""
+def interpreter_at(path: Path) -> Path | None:
+    """The interpreter that a user means by a path.
+
+    What is named or shaped like data is none, since in CI it may come from a pull request.
+    """
+    if _NAMED_LIKE_DATA.search(path.name):
+        return None
+    if path.is_dir():
+        return None if any(path.glob("*.pb*")) else interpreter_in(path)
+    # The mode alone does not say: some drives mark every file.
     if not path.is_file() or not os.access(path, os.X_OK | os.R_OK):
-        return False
+        return None
     with path.open("rb") as file:
-        return file.read(4).startswith((b"\x7fELF", b"#!", b"MZ", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"))
+        start = file.read(MEGABYTE)
+    is_script = start.startswith(b"#!") and not _SHAPED_LIKE_DATA.search(start)
+    return path if is_script or start.startswith(_EXECUTABLES) else None

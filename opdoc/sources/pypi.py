@@ -1,9 +1,12 @@
 """A TensorFlow from PyPI, installed into an environment of its own."""
 
 import re
+from functools import partial
+from importlib import metadata
 from pathlib import Path
 
 from packaging.requirements import InvalidRequirement, Requirement
+from packaging.utils import canonicalize_name
 
 from opdoc.base.errors import OpdocError
 from opdoc.base.progress import Progress
@@ -18,6 +21,9 @@ _OLD_RELEASES = (
     ((2, 11), "3.10", ("numpy<2", "protobuf<3.20")),
     ((2, 19), "3.11", ("setuptools",)),
 )
+_NUMBERED_AS_TENSORFLOW = re.compile(
+    r"(intel-)?(tensorflow|tf-nightly)(-(cpu|gpu|cpu-aws|aarch64|macos|intel|rocm|avx512|text|serving-api))?"
+)
 _UNPINNED_SECONDS = 24 * 3600
 
 
@@ -31,7 +37,11 @@ def cached_environment(text: str, progress: Progress) -> Path:
         install(requirement, folder)
 
     max_age = None if _pinned(requirement) else _UNPINNED_SECONDS
-    python = interpreter_in(environments.cached(f"pypi:{requirement}", str(requirement), make, max_age))
+    environment = partial(environments.cached, f"pypi:{requirement}", str(requirement), make)
+    folder = environment(max_age)
+    if _other_version(requirement, folder):  # An earlier opdoc did not verify what it installed.
+        folder = environment(0)
+    python = interpreter_in(folder)
     assert python
     return python
 
@@ -45,7 +55,21 @@ def parse(text: str) -> Requirement:
 
 def install(requirement: Requirement, folder: Path) -> Path:
     version, extras = _needs(requirement)
-    return environments.create(str(requirement), folder, [str(requirement), *extras], version)
+    python = environments.create(str(requirement), folder, [str(requirement), *extras], version)
+    if other := _other_version(requirement, folder):
+        raise OpdocError(
+            f"Asked for {requirement}, the installer gave {other}. Look for an override in its settings."
+        )
+    return python
+
+
+def _other_version(requirement: Requirement, folder: Path) -> str | None:
+    """What the environment has, if that does not meet the requirement."""
+    paths = [
+        str(path) for pattern in ("lib/*/site-packages", "Lib/site-packages") for path in folder.glob(pattern)
+    ]
+    found = next((each.version for each in metadata.distributions(name=requirement.name, path=paths)), None)
+    return None if found and requirement.specifier.contains(found, prereleases=True) else found or "nothing"
 
 
 def _pinned(requirement: Requirement) -> bool:
@@ -54,8 +78,8 @@ def _pinned(requirement: Requirement) -> bool:
 
 def _needs(requirement: Requirement) -> tuple[str | None, tuple[str, ...]]:
     """The Python version and further packages for the newest known release that the requirement admits."""
-    if not re.search(r"(?i)tensorflow|^tf[-_]nightly", requirement.name):
-        return None, ()
+    if not _NUMBERED_AS_TENSORFLOW.fullmatch(canonicalize_name(requirement.name)):
+        return None, ("setuptools",) if "tensorflow" in requirement.name.lower() else ()
     versions = [source.version or "" for source in releases.sources().values()]
     named = [spec.version for spec in requirement.specifier if spec.operator in ("==", "===", "~=")]
     admitted = [version for version in versions if requirement.specifier.contains(version)] or named

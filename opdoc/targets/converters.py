@@ -11,7 +11,7 @@ from opdoc.base.errors import OpdocError
 from opdoc.base.progress import Progress
 from opdoc.sources import environments
 from opdoc.sources.isolated import IsolatedWorker
-from opdoc.sources.live import Installation, interpreter_in, is_program
+from opdoc.sources.live import Installation, interpreter_at, interpreter_in
 from opdoc.sources.process import Worker, WorkerLostError, WorkerRaisedError
 from opdoc.targets import registry
 from opdoc.worker.targets import Target
@@ -82,8 +82,7 @@ def prepare(choice: str, progress: Progress) -> Converter:
 
 
 def _own_interpreter(name: str, text: str) -> str:
-    path = Path(text).absolute()
-    python = interpreter_in(path) if path.is_dir() else path if is_program(path) else None
+    python = interpreter_at(Path(text).absolute())
     if not text or not python:
         raise OpdocError(f"--on {name}={text}: that is neither a Python environment nor an interpreter.")
     return str(python)

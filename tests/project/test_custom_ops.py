@@ -6,7 +6,18 @@ from pathlib import Path
 import pytest
 
 from tests.render.links import broken_links
-from tests.support import graph, in_tensorflow, node, opdoc, opdoc_json, refusal, require, tool, write
+from tests.support import (
+    VERSION,
+    graph,
+    in_tensorflow,
+    node,
+    opdoc,
+    opdoc_json,
+    refusal,
+    require,
+    tool,
+    write,
+)
 
 RECIPES = """
 from opdoc.recipes import Call, recipe, reference
@@ -36,7 +47,7 @@ def test_a_compiled_op_gets_a_site_of_its_own(library, tmp_path):
         write(tmp_path / "recipes.py", RECIPES),
     ]
     done = opdoc("build", *options, cwd=tmp_path)
-    assert "1 op page for TensorFlow 2.22.0 + acme; examples: 1 verified" in done.stdout, done.stderr
+    assert f"1 op page for TensorFlow {VERSION} + acme; examples: 1 verified" in done.stdout, done.stderr
     (entry,) = json.loads((tmp_path / "site/doc-index.json").read_text())
     assert entry["module"] == "acme"
     assert "What to triple." in (tmp_path / "site" / entry["link"].partition("#")[0]).read_text("utf-8")

@@ -54,11 +54,13 @@ def test_links_lead_somewhere(page):
         )
 
 
-@pytest.mark.parametrize(("command", "page"), [("diff", "diff"), ("check", "models"), ("explain", "errors")])
+@pytest.mark.parametrize(
+    ("command", "page"), [("diff", "diff"), ("check", "models"), ("explain", "errors"), ("port", "porting")]
+)
 def test_the_table_of_rules_is_current(command, page):
     table = opdoc("rules", command).stdout
     assert table in (ROOT / "docs" / f"{page}.md").read_text("utf-8")
-    assert set(table.splitlines()) < set(opdoc("rules").stdout.splitlines())
+    assert command == "port" or set(table.splitlines()) < set(opdoc("rules").stdout.splitlines())
 
 
 def test_the_architecture_lists_the_linters_layers():

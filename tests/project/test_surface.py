@@ -63,6 +63,10 @@ DATA = (
     "free",
     "disputed",
     "value",
+    "loaders",
+    "targets",
+    "inputs",
+    "others",
 )
 
 
@@ -92,6 +96,19 @@ def json_keys(folder):
         ["history", "Acos", "--json"],
         ["versions", "--json"],
         ["check", model, "--format", "json"],
+        ["support", "FloorDiv", "--json"],
+        ["show", "tf.sort", "--json"],
+        [
+            "port",
+            write(folder / "p", graph(node("DisableCopyOnRead"))),
+            "--to",
+            "2.8",
+            "-o",
+            folder / "o",
+            "--format",
+            "json",
+        ],
+        ["cache", "list", "results", "--json"],
         ["explain", "Op type not registered 'MyOp'", "--json"],
     ):
         yield from keys(f"json {command[0]}", json.loads(opdoc(*command).stdout))

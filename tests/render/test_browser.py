@@ -7,6 +7,16 @@ PAGES = [
     "ops/ParseExampleV2.html",
     "ops/MatrixDiagV3.html",
     "discrepancies.html",
+    "changes/index.html",
+    "ops/Igamma.html",
+    "ops/Conv2D.html",
+    "ops/CompareAndBitpack.html",
+    "compare.html",
+    "targets/index.html",
+    "targets/onnx.html",
+    "targets/differences.html",
+    "functions/index.html",
+    "functions/keras.layers.LSTM.html",
 ]
 
 
@@ -53,6 +63,9 @@ def test_a_page_fits_a_phone(site, page, path):
     page.set_viewport_size({"width": 360, "height": 700})
     page.goto((site / path).as_uri())
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    assert page.evaluate(
+        "[...document.querySelectorAll('.support')].every(t => t.getBoundingClientRect().right <= 360)"
+    )
 
 
 def test_dark_mode_follows_the_system_and_the_switch(site, page):
@@ -61,3 +74,42 @@ def test_dark_mode_follows_the_system_and_the_switch(site, page):
     expect(page.locator("body")).to_have_attribute("data-md-color-scheme", "slate")
     page.click("label[title='Switch to light mode']")
     expect(page.locator("body")).to_have_attribute("data-md-color-scheme", "default")
+
+
+def test_the_keyboard_works_after_an_anchor_after_escape_and_after_back(site, page):
+    page.goto((site / "ops/MaxPool.html").as_uri() + "?q=pool#kernels")
+    expect(page.locator(".jump li").first).to_be_visible()
+    page.keyboard.press("ArrowDown")
+    expect(page.locator("#jump-1")).to_have_attribute("aria-selected", "true")
+    page.keyboard.press("Enter")
+    page.wait_for_url(lambda url: "q=" not in url)
+    page.go_back()
+    expect(page.locator("#jump-1")).to_have_attribute("aria-selected", "true")
+    page.click(".jump-close")
+    page.click(".jump-box")
+    page.keyboard.press("Escape")
+    page.keyboard.type("/abs")
+    expect(page.locator(".jump input")).to_have_value("abs")
+
+
+def test_an_index_that_does_not_load_says_so(site, page):
+    page.route("**/search-index.js", lambda route: route.abort("aborted"))
+    page.goto((site / "index.html").as_uri() + "?q=abs")
+    expect(page.locator(".jump [role=status]")).to_contain_text("did not load")
+    page.unroute("**/search-index.js")
+    page.keyboard.press("Enter")
+    page.wait_for_url("**/ops/Abs.html")
+
+
+@pytest.mark.parametrize(
+    ("query", "path"),
+    [
+        ("discrepancies", "discrepancies"),
+        ("tf.nn.dropout", "functions/tf.nn.dropout"),
+        ("LSTM", "functions/keras.layers.LSTM"),
+    ],
+)
+def test_quick_jump_finds_other_pages(site, page, query, path):
+    page.goto((site / "index.html").as_uri() + f"?q={query}")
+    page.keyboard.press("Enter")
+    page.wait_for_url(f"**/{path}.html")

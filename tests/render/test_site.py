@@ -10,7 +10,7 @@ import pytest
 from opdoc.catalog import normalize, protos
 from opdoc.render.site.urls import file_names
 from tests.render.links import broken_links
-from tests.support import COMMAND, OPS, opdoc, refusal, write
+from tests.support import COMMAND, OPS, VERSION, opdoc, refusal, write
 
 
 def text_of(path):
@@ -49,10 +49,15 @@ def test_the_source_pages_are_the_definitions(site, catalog, category):
     [
         ("ops/Minimum.html", "<tf.Tensor: shape=(4,)"),
         ("ops/Conv2D.html", 'data_format: "NHWC" | "NCHW" = "NHWC"'),
-        ("ops/Conv2D.html", "Verified on TensorFlow 2.22.0, CPU:0"),
+        ("ops/Conv2D.html", f"Verified on TensorFlow {VERSION}, CPU:0"),
         ("ops/MatMul.html", "uint8allowedallowed"),
         ("ops/MatMul.html", "float32rankernel"),
-        ("ops/MatMul.html", "Since 2.16the attr grad_a"),
+        (
+            "ops/XlaSort.html",
+            "documented at https://www.tensorflow.org/performance/xla/operation_semantics#sort.",
+        ),
+        ("ops/TensorListReserve.html", "tf.map_fn"),
+        ("dtypes/int4.html", 'tf.as_dtype("int4")'),
         ("ops/BatchMatrixInverse.html", "Removed at GraphDef version 13"),
         ("ops/TPUReplicateMetadata.html", "No example on CPU:0: TPU only"),
         ("dtypes/bfloat16.html", "Conv2D"),

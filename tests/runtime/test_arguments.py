@@ -1,11 +1,13 @@
 import json
 import math
 import re
+import warnings
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from hypothesis.extra.numpy import array_shapes, arrays
 
 from opdoc.base.errors import OpdocError
 from opdoc.runtime.binding import bind
@@ -20,6 +22,16 @@ from tests.support import opdoc, opdoc_json, refusal
         ("(True, false)", False, [True, False]),
         ("[1+2j, -inf]", False, [1 + 2j, -math.inf]),
         ("[int32,float32]", False, ["int32", "float32"]),
+        ("[1 2 3]", False, [1, 2, 3]),
+        ("[[1. 2.]\n [3. 4.]]", False, [[1, 2], [3, 4]]),
+        ("[ 1. +2.j 10.-20.j]", False, [1 + 2j, 10 - 20j]),
+        ("[b'a' b'b']", False, [b"a", b"b"]),
+        ("1,2,3", False, [1, 2, 3]),
+        ("(3)", False, 3),
+        ("2024-01-31", False, "2024-01-31"),
+        ("(a|b)", True, "(a|b)"),
+        ("[a-z][0-9]", True, "[a-z][0-9]"),
+        ("data.npy", True, "data.npy"),
         ("SAME", False, "SAME"),
         ("007", True, "007"),
         ("[a-z]+", True, "[a-z]+"),
@@ -62,6 +74,13 @@ def test_any_text_binds_or_is_explained(catalog, name, text):
         ("AddV2", ["x=300", "y=1", "T=uint8"], "does not fit"),
         ("AddV2", ["x=" + "[" * 500, "y=1"], "limit of 64"),
         ("AddV2", ["x=@absent.npy", "y=1"], "Cannot read absent.npy"),
+        ("Size", ["input=data.npy"], "Write @FILE.npy"),
+        ("Size", ["input=1,5"], r"write \[1,5\] or 1.5"),
+        ("Size", ["input=[1 2 ... 9]"], "Write a whole list"),
+        ("Size", ["input=np.array([1])"], "Write a whole list"),
+        ("Size", ["input=1;2"], "Write a whole list"),
+        ("Size", ["input=[1,,2]"], "not valid"),
+        ("Size", ["input=[1e400]"], "not even float64"),
         ("Conv2D", ["input=1", "filter=1", "strides=[1]", "padding=same"], "one of SAME, VALID"),
         ("Sum", ["input=1", "axis=0", "reduction_indices=0"], "given twice"),
         ("PartitionedCall", ["args=[1]", "f=lambda x: x +"], "f must be the text of a lambda"),
@@ -71,6 +90,62 @@ def test_any_text_binds_or_is_explained(catalog, name, text):
 def test_a_wrong_argument_is_explained_from_the_signature(catalog, op, assignments, message):
     with pytest.raises(OpdocError, match=message):
         bind(catalog.by_name[op], parse_arguments(catalog.by_name[op], assignments))
+
+
+@given(
+    arrays(
+        st.sampled_from(["bool", "int64", "float64", "complex128"]),
+        array_shapes(max_side=3),
+        elements=st.integers(0, 1).map(bool),
+    ),
+    st.integers(-200, 200),
+)
+def test_what_run_prints_reads_back(array, factor):
+    array = (
+        array
+        if array.dtype == bool
+        else array * factor - (array.imag + 2.5j if array.dtype.kind == "c" else 1)
+    )
+    np.testing.assert_array_equal(parse_value(str(array)), array, strict=True)
+
+
+@pytest.mark.parametrize(
+    ("op", "assignment", "expected"),
+    [
+        ("StaticRegexFullMatch", "pattern=[0-9]", "[0-9]"),
+        ("StaticRegexFullMatch", 'pattern="quoted"', "quoted"),
+        ("RegexFullMatch", "pattern=[0-9]", "[0-9]"),
+        ("RegexFullMatch", "input=[0-9]", ["0-9"]),
+        ("Conv2D", "dilations=1,2", [1, 2]),
+    ],
+)
+def test_the_definition_decides_what_is_text(catalog, op, assignment, expected):
+    assert list(parse_arguments(catalog.by_name[op], [assignment]).values()) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("value", "dtype"),
+    [
+        ([0.1, math.nan, math.inf, 1e20], "float32"),
+        ([1e300, 1e-60], "float64"),
+        (1700000001.0, "float64"),
+        (16777217, "float64"),
+        (1e-60j, "complex128"),
+    ],
+)
+def test_a_literal_gets_a_dtype_that_holds_it(catalog, value, dtype):
+    assert bind(catalog.by_name["Sqrt"], {"x": value}).attrs["T"] == dtype
+
+
+def test_where_no_dtype_holds_a_literal_it_is_said(installed):
+    assert "so 1e+300 becomes inf" in opdoc("run", "FakeQuantWithMinMaxArgs", "inputs=[1e300]").stderr
+    with warnings.catch_warnings(action="error"):
+        bind(installed.catalog.by_name["Sqrt"], {"x": 1700000001.0, "T": "float32"})
+
+
+def test_str_and_bytes_mix(catalog):
+    (given,) = bind(catalog.by_name["Size"], {"input": ["é", b"\xff"]}).inputs
+    assert given.value.array.tolist() == ["é".encode(), b"\xff"]
 
 
 def test_run_reads_npy_files_and_writes_strict_json(installed, tmp_path):

@@ -3,6 +3,7 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 import time
 
 import numpy as np
@@ -181,3 +182,13 @@ def test_an_op_runs_on_a_server(installed):
             assert (result["value"], result.device) == (5, "/job:far/replica:0/task:0/device:CPU:0")
         finally:
             server.kill()
+
+
+def test_closing_during_a_call_stops_it(installed):
+    session = Session(imports="json")
+    session.run("NoOp")
+    threading.Timer(1, session.close).start()
+    with pytest.raises(OpError, match="the session was closed"):
+        session.run("While", input=[1], cond="lambda x: x > 0", body="lambda x: x")
+    with pytest.raises(OpdocError, match="session is closed"):
+        session.run("NoOp")

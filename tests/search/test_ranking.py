@@ -44,6 +44,17 @@ def test_expected_hits(index, query, within, hit, absent):
     assert not set(absent) & set(found)
 
 
+def test_queries_that_the_ranking_was_not_tuned_on(index):
+    """Model-labelled before any result was seen. Tuning for one of them would spoil the measure."""
+    rows = table(Path(__file__).with_name("unseen.tsv"))
+    misses = [query for query, hits in rows if not set(hits.split()) & set(names(index, query)[:3])]
+    assert len(misses) <= 2, misses
+
+
+def test_dtype_and_device_words_are_filters(index):
+    assert names(index, "gpu bfloat16") == names(index, "device:gpu dtype:bfloat16") != []
+
+
 def test_the_browser_ranks_as_the_terminal_does(index, site, page):
     generator = random.Random(1)
     mixed = [" ".join(generator.choices(PIECES, k=generator.randint(1, 5))) for _ in range(300)]

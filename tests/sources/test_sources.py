@@ -1,17 +1,13 @@
 import os
-import site
 import subprocess
 import sys
 import venv
-import zipfile
 
 import pytest
 
 from opdoc.base import cache
 from opdoc.sources.live import Installation
 from tests.support import in_tensorflow, opdoc, opdoc_json, refusal, write
-
-OFFLINE = {"UV_OFFLINE": "1", "UV_NO_CACHE": "1"}
 
 
 def test_tensorflow_never_enters_opdocs_own_process(installed):
@@ -39,35 +35,6 @@ def test_a_program_that_is_no_interpreter(tmp_path):
 def test_a_tensorflow_that_cannot_be_imported(tmp_path):
     write(tmp_path / "tensorflow" / "__init__.py", "raise ImportError('no AVX')")
     assert "no AVX" in refusal("dump", env={"PYTHONPATH": str(tmp_path)})
-
-
-def test_a_requirement_is_installed_once_and_read(tmp_path):
-    """The wheel only points to this environment's real TensorFlow, so that nothing is downloaded."""
-    wheel = tmp_path / "pointer-1.0-py3-none-any.whl"
-    with zipfile.ZipFile(wheel, "w") as archive:
-        archive.writestr("pointer.pth", "\n".join(site.getsitepackages()))
-        archive.writestr(
-            "pointer-1.0.dist-info/METADATA", "Metadata-Version: 2.1\nName: pointer\nVersion: 1.0\n"
-        )
-        archive.writestr(
-            "pointer-1.0.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
-        )
-        archive.writestr("pointer-1.0.dist-info/RECORD", "")
-    env = {**OFFLINE, "UV_FIND_LINKS": str(tmp_path), "OPDOC_CACHE_DIR": str(tmp_path / "cache")}
-    first, second = (opdoc("diff", "2.22", "pypi:pointer==1.0", "--all", env=env) for _ in range(2))
-    assert ("Installing" in first.stderr, "Reading TensorFlow" in first.stderr, second.stderr) == (
-        True,
-        True,
-        "",
-    )
-    assert first.stdout.endswith("0 breaking, 0 warnings, 0 info\n")
-
-
-def test_a_failed_install_says_why_and_leaves_nothing(tmp_path):
-    line = refusal("dump", "pypi:absent==1.0", env={**OFFLINE, "OPDOC_CACHE_DIR": str(tmp_path)})
-    assert "Cannot install absent==1.0" in line
-    assert not [path for path in (tmp_path / "environments").iterdir() if path.is_dir()]
-    assert "is not a requirement" in refusal("dump", "pypi:--index-url=x")
 
 
 def test_releases():

@@ -11,7 +11,7 @@ from opdoc.base import cache
 from opdoc.base.progress import SILENT
 from opdoc.schema.support import Support
 from opdoc.targets import converters, measure, registry, results, scripts
-from tests.support import ROOT, SHARED, needs_shared, opdoc, opdoc_json, refusal, table, write
+from tests.support import ROOT, SHARED, VERSION, needs_shared, opdoc, opdoc_json, refusal, table, write
 
 TABLE = results.SupportTable()
 # For each target, an op that gives another answer there, and one with a condition or none at all.
@@ -118,7 +118,7 @@ def test_shards_merge_and_take_the_place_of_what_is_bundled(tmp_path):
         "yes",
         "yes",
     ]
-    write(files[1], text.replace("2.22.0", "9.0"))
+    write(files[1], text.replace(VERSION, "9.0"))
     assert "other versions" in refusal("support", "--results", files[0], "--results", files[1])
 
 

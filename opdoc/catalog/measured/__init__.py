@@ -91,7 +91,7 @@ def profile(op: str) -> Profile | None:
 
 
 def record(op: Op, source: Source) -> Record | None:
-    """The op's record, if the source is the very version on which it was made."""
-    if op.library or source.version != releases.sources()[releases.newest()].version:
+    """The op's record, if the source is the release on which it was made."""
+    if op.library or source.release != releases.newest():
         return None
     return Record(found, tuple(cases(op.name))) if (found := profile(op.name)) else None

@@ -8,7 +8,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from opdoc.catalog import functions, releases
+from opdoc.catalog import functions, plain_text, releases
 from opdoc.catalog.plain_text import plain
 from opdoc.render.site import highlight, urls
 from opdoc.render.site.prose import Prose
@@ -113,6 +113,8 @@ def environment(catalog: Catalog, links: Links, overrides: Path | None) -> jinja
         tokens=tokens_html,
         prose=prose.blocks,
         summary=prose.line,
+        lead=plain_text.lead,
+        body=plain_text.body,
         python=highlight.python,
         attr_type=native.attr_type,
         value_text=native.value_text,

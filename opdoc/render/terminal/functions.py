@@ -1,6 +1,6 @@
 """A function's or a layer's page in the terminal."""
 
-from opdoc.catalog.plain_text import plain
+from opdoc.catalog.plain_text import lead, plain
 from opdoc.render.terminal.screen import Screen
 from opdoc.render.terminal.support import COLOURS
 from opdoc.render.wording import functions as wording
@@ -21,9 +21,7 @@ def print_function(function: Function, catalog: Catalog) -> None:
         screen.line("This call makes none.", 1)
     width = max(map(len, function.ops), default=0)
     for name in function.ops:
-        summary = (
-            plain(op.summary) if (op := catalog.by_name.get(name)) else f"(not in {catalog.source.name})"
-        )
+        summary = plain(lead(op)) if (op := catalog.by_name.get(name)) else f"(not in {catalog.source.name})"
         screen.line(f"{name:{width}}  {summary}".rstrip(), 1, hang=width + 2)
     for call, ops in wording.by_call(function).items():
         screen.line(f"{call} also makes {', '.join(ops)}", 1)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from opdoc.catalog import functions, releases
-from opdoc.catalog.plain_text import plain
+from opdoc.catalog.plain_text import body, lead, plain
 from opdoc.catalog.relatives import Relative
 from opdoc.diff import history
 from opdoc.render import topics
@@ -38,9 +38,9 @@ def op_page(
     screen = Screen()
     screen.heading("  ".join([op.name, *(f"[{badge}]" for badge in wording.badges(op))]))
     screen.wrap(f"{topics.topic(op.category, bool(op.library)).title} · {source.name}", dim=True)
-    if op.summary:
+    if summary := lead(op):
         screen.add()
-        screen.wrap(plain(op.summary) if "\\" in op.summary else op.summary)
+        screen.wrap(plain(summary) if "\\" in summary else summary)
     if asked_as and (others := [name for name in asked_as.every_op if name != op.name]):
         screen.wrap(f"{asked_as.name} also makes {some(others, 8)}.", fg="yellow")
     if op.deprecation:
@@ -55,9 +55,9 @@ def op_page(
             screen, op, f"{role.capitalize()} attributes", [attr for attr in op.attrs if attr.role == role]
         )
     _parts(screen, op, "Outputs", op.outputs)
-    if op.description:
+    if description := body(op):
         screen.heading("Description")
-        screen.prose(op.description, 1)
+        screen.prose(description, 1)
     if example:
         screen.heading("Example")
         add_example(screen, example, source, 1)
@@ -120,10 +120,6 @@ def _support(screen: Screen, op: Op, source: Source, ran: Measured) -> None:
         screen.table([[support.attr.name, *devices], *rows])
         screen.add()
     if table.attrs:
-        screen.wrap(
-            wording.legend(table, ran),
-            1,
-            dim=True,
-        )
+        screen.wrap(wording.legend(table, ran), 1, dim=True)
     for note in wording.kernel_notes(op, source, table):
         screen.wrap(note, 1)

@@ -8,6 +8,7 @@ from typing import Any
 from markupsafe import Markup
 
 from opdoc.catalog import functions
+from opdoc.catalog.plain_text import lead
 from opdoc.catalog.relatives import Families
 from opdoc.render.site import definition
 from opdoc.render.site.site import Files, Page, Site
@@ -45,7 +46,7 @@ def _op(site: Site, op: Op, families: Families, support_html: Callable[..., Mark
     return site.page(
         "op.html",
         op.name,
-        about=op.summary,
+        about=lead(op),
         op=op,
         topic=site.topics[op.category],
         signatures=entries,
