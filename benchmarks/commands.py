@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 from benchmarks.measure import Cost, report, run
+from opdoc.base.files import MEGABYTE
 from opdoc.catalog import protos
 
 
@@ -13,17 +14,15 @@ def write_graph(path: Path, nodes: int, weights: int = 0) -> Path:
     graph.versions.producer = 1000
     kinds = ("Const", "MatMul", "BiasAdd", "Relu")
     for number in range(nodes):
-        node = graph.node.add(
-            name=f"layer_{number}",
-            op=kinds[number % len(kinds)],
-            input=([f"layer_{number - 1}"] if number else []),
-        )
+        op = kinds[number % len(kinds)]
+        inputs = [f"layer_{max(0, number - back)}" for back in (1, 2)[: {"Const": 0, "Relu": 1}.get(op, 2)]]
+        node = graph.node.add(name=f"layer_{number}", op=op, input=inputs)
         node.attr["dtype" if node.op == "Const" else "T"].type = protos.dtype_number("float32")
         if node.op == "Const":
             node.attr["value"].tensor.tensor_content = bytes(weights * len(kinds) // nodes or 4)
         elif node.op == "MatMul":
-            node.attr["transpose_a"].b = node.attr["transpose_b"].b = False
-    path.write_bytes(protos.to_binary(graph))
+            node.attr["transpose_a"].b = node.attr["transpose_b"].b = node.attr["grad_a"].b = False
+    path.write_bytes(protos.to_text(graph).encode() if path.suffix == ".pbtxt" else protos.to_binary(graph))
     return path
 
 
@@ -50,6 +49,7 @@ def measure(scratch: Path) -> None:
     against_import("warm `build`", "build", "-o", scratch / "site", repeat=1)
     against_import("`search inverse of a matrix`", "search", "inverse of a matrix")
     against_import("`show Conv2D`", "show", "Conv2D")
+    against_import("`support FloorDiv`", "support", "FloorDiv")
     against_import("`diff 2.15 2.22`", "diff", "2.15", "2.22")
     against_import("`history MatMul`", "history", "MatMul")
     small = against_import(
@@ -61,7 +61,25 @@ def measure(scratch: Path) -> None:
         f"{large.seconds:.1f} s",
         f"{large.seconds / small.seconds:.1f}× the above",
     )
-    heavy = run(scratch, "opdoc", "check", write_graph(scratch / "graph", 400, weights=500 << 20))
-    report(
-        "`check`, 500 MB of weights", f"{heavy.megabytes:.0f} MB", f"{heavy.megabytes / 500:.1f}× the file"
+    heavy, text = (
+        write_graph(scratch / name, 400, size) for name, size in (("big", 500 << 20), ("g.pbtxt", 12 << 20))
     )
+    for what, command, file, *options in (
+        ("`check`, 500 MB of weights", "check", heavy),
+        ("`port`, 500 MB of weights", "port", heavy, "--to", "2.8", "-o", scratch / "ported"),
+        ("`check`, a text graph of 48 MB", "check", text),
+    ):
+        peak = run(scratch, "opdoc", command, file, *options).megabytes
+        report(what, f"{peak:.0f} MB", f"{peak * MEGABYTE / file.stat().st_size:.1f}× the file")
+    logs = [_write_log(scratch / f"{size}.log", size * MEGABYTE) for size in (2, 20)]
+    short, long = (run(scratch, "opdoc", "explain", log).seconds for log in logs)
+    report("`explain`, a log of 20 MB", f"{long:.1f} s", f"{long / short:.1f}× a log of 2 MB")
+
+
+def _write_log(path: Path, size: int) -> Path:
+    lines = (
+        "I0101 step done, loss 0.25\n" * 40
+        + "E0101 NotFoundError: Op type not registered 'ApproxTopK' in binary\n"
+    )
+    path.write_text(lines * (size // len(lines)))
+    return path

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import statistics
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,47 +11,19 @@ from msgspec.structs import replace
 from benchmarks.measure import report, run
 from opdoc.catalog import formats
 from opdoc.plugin.gather import Request, gather
-from opdoc.render.kernel_table import kernel_table
 from opdoc.render.site import urls
 from opdoc.render.site.site import Subject
-from opdoc.render.wording import ops as wording
-from opdoc.schema.examples import Example
 from opdoc.schema.ops import Catalog, Op
 from opdoc.signature import native
 
 
-def _markdown(op: Op, examples: list[Example]) -> Iterator[str]:
-    """An op's page as Markdown. The baselines are spared opdoc's links and all its other pages."""
-    yield from (f"# {op.name}", "", op.summary, "", f"`{native.signature(op).text}`", "")
-    yield from ("| Name | Type | Description |", "| - | - | - |")
-    for part in (part for parts in (op.inputs, op.attrs, op.outputs) for part in parts):
-        yield f"| `{part.name}` | `{native.type_text(part)}` | {' '.join(part.description.split())} |"
-    for example in examples:
-        if example.status == "verified":
-            yield from (
-                "",
-                "## Example",
-                "",
-                "```python",
-                example.code,
-                "```",
-                "",
-                "```",
-                example.stdout,
-                "```",
-            )
-    yield from ("", "## Description", "", op.description, "", "## Dtypes and devices")
-    table = kernel_table(op)
-    for support in table.attrs:
-        yield from (
-            "",
-            f"| {support.attr.name} | {' | '.join(table.devices)} |",
-            "| - " * (len(table.devices) + 1) + "|",
-        )
-        yield from (
-            f"| {dtype} | {' | '.join(cells)} |"
-            for dtype, cells in support.rows(wording.measured(op, examples, None))
-        )
+def _markdown(op: Op) -> Iterator[str]:
+    """One plain page: the signature, the prose and three tables."""
+    yield from (f"# {op.name}", "", op.summary, "", f"`{native.signature(op).text}`", "", op.description)
+    for title, parts in (("Inputs", op.inputs), ("Attributes", op.attrs), ("Outputs", op.outputs)):
+        yield from ("", f"## {title}", "", "| Name | Type | Description |", "| - | - | - |")
+        for part in parts:
+            yield f"| `{part.name}` | `{native.type_text(part)}` | {' '.join(part.description.split())} |"
 
 
 def write_project(folder: Path, subject: Subject) -> None:
@@ -58,7 +31,7 @@ def write_project(folder: Path, subject: Subject) -> None:
     (folder / "docs" / "ops").mkdir(parents=True)
     (folder / "docs" / "index.md").write_text("# Ops")
     for name, stem in urls.file_names(subject.catalog.by_name).items():
-        lines = _markdown(subject.catalog.by_name[name], subject.examples.get(name, []))
+        lines = _markdown(subject.catalog.by_name[name])
         (folder / "docs" / "ops" / f"{stem}.md").write_text("\n".join(lines), "utf-8")
     stock = {"site_name": "Ops", "theme": {"name": "material", "font": False}, "use_directory_urls": False}
     (folder / "stock.yml").write_text(json.dumps(stock | {"site_dir": "stock"}))
@@ -67,17 +40,31 @@ def write_project(folder: Path, subject: Subject) -> None:
     )
 
 
+def _rendering_afresh(scratch: Path, build: tuple[str, str, str, str, Path]) -> float:
+    for kept in scratch.glob("cache/entries/*/sites"):
+        shutil.rmtree(kept)
+    return run(scratch, *build).cpu_seconds
+
+
 def measure(scratch: Path, with_stock: bool) -> None:
-    subject = gather(Request())
-    write_project(scratch / "mkdocs", subject)
-    run(scratch, "opdoc", "build", "-o", scratch / "site")
-    ours = run(scratch, "opdoc", "build", "-o", scratch / "site", repeat=3).cpu_seconds
-    report("rendering the site", f"{ours:.1f} CPU s")
-    bare = run(scratch, "benchmarks.without_mkdocs", scratch / "bare", scratch / "site", repeat=3).cpu_seconds
-    report("without MkDocs", f"{bare:.1f} CPU s", f"opdoc takes {ours / bare:.1f}× as long")
+    write_project(scratch / "mkdocs", gather(Request(run_examples=False)))
+    build = ("opdoc", "build", "--no-examples", "-o", scratch / "plain")
+    run(scratch, *build)
+    ours = run(scratch, *build, repeat=3).cpu_seconds
+    report("warm `build --no-examples`", f"{ours:.1f} CPU s")
+    afresh = statistics.median(_rendering_afresh(scratch, build) for _ in range(3))
+    report("the same, rendering every page afresh", f"{afresh:.1f} CPU s")
+    bare = run(
+        scratch, "benchmarks.without_mkdocs", scratch / "bare", scratch / "plain", repeat=3
+    ).cpu_seconds
+    report("without MkDocs", f"{bare:.1f} CPU s", f"afresh, opdoc takes {afresh / bare:.1f}× as long")
     for name in ("tuned", "stock")[: 1 + with_stock]:
         theirs = run(scratch, "mkdocs", "build", "-f", scratch / "mkdocs" / f"{name}.yml").cpu_seconds
-        report(f"{name} MkDocs", f"{theirs:.1f} CPU s", f"opdoc is {theirs / ours:.1f}× as fast")
+        report(
+            f"{name} MkDocs",
+            f"{theirs:.1f} CPU s",
+            f"opdoc is {theirs / ours:.1f}× as fast, and {theirs / afresh:.1f}× afresh",
+        )
     shutil.rmtree(scratch / "mkdocs" / "stock", ignore_errors=True)
 
 

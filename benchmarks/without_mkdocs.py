@@ -13,7 +13,7 @@ if __name__ == "__main__":
     folder, built = map(Path, sys.argv[1:])
     before, _, rest = (built / "notation.html").read_text("utf-8").partition('id="content">')
     after = rest[rest.rindex("</article>") :]
-    for path, make in all_files(Site(gather(Request()))).items():
+    for path, make in all_files(Site(gather(Request(run_examples=False)))).items():
         made = make()
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_bytes(

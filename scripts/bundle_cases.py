@@ -1,5 +1,4 @@
-"""Record the cases on the installed TensorFlow, replay them on every other bundled release, and bundle it
-all.
+"""Record the cases on the installed TensorFlow, replay them on every other release, and bundle them.
 
 python scripts/bundle_cases.py [FOLDER]
 

@@ -46,9 +46,7 @@ class Ability:
 
     @cached_property
     def obstacles(self) -> list[Obstacle]:
-        """What the definition refuses, or else the want of a kernel, or else what the kernel was seen to
-        refuse.
-        """
+        """What the definition refuses, or else the want of a kernel, or else what the kernel refused."""
         if refused := list(self._refused_values()):
             return refused
         if self.op.kernels is None or any(self._is_reachable(kernel) for kernel in self._serving):

@@ -15,9 +15,7 @@ def squash(text: str) -> str:
 
 
 def canonical(name: str) -> str:
-    """`tf.nn.relu` for `tensorflow.compat.v1.nn.relu`, and `keras.layers.Dense` for
-    `tf.keras.layers.Dense`.
-    """
+    """`tf.nn.relu` for `tensorflow.compat.v1.nn.relu`, and `keras.layers` for `tf.keras.layers`."""
     return re.sub(
         r"^(tf\.|tf_)keras\.", "keras.", re.sub(r"^(tensorflow|tf)(\.compat\.v[12])*\.", "tf.", name)
     )

@@ -1,6 +1,4 @@
-"""A frozen graph as a SavedModel, so that it can be called: its placeholders are fed, and its ends
-fetched.
-"""
+"""A frozen graph as a SavedModel whose signature feeds its placeholders and fetches its ends."""
 
 from pathlib import Path
 

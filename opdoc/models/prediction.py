@@ -164,9 +164,7 @@ def needs_flex(question: Question) -> Iterator[tuple[Problem, list[Site]]]:
 
 @rule("may-differ", "warning")
 def may_differ(question: Question) -> Iterator[tuple[Problem, list[Site]]]:
-    """The op gave another answer on the target, for ordinary values or for likely ones such as large
-    integers.
-    """
+    """The op gave another answer on the target, for ordinary values or likely ones such as big integers."""
     row, state = question.row, question.blamed[0]
     if row.folds == "wrong" and row.dtypes.get(row.dtype or "") in RUNS:
         folded = [

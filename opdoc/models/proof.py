@@ -103,9 +103,7 @@ def prove(
     progress: Progress,
     original: Model | None = None,
 ) -> Proof:
-    """What the installed TensorFlow gives for `original`, by default the model itself, is the right
-    answer.
-    """
+    """The right answer is what the installed TensorFlow gives for `original`, or else for the model."""
     if isinstance(destination, OnList):
         raise OpdocError(
             f"--run needs a TensorFlow or a target to run on, and {destination.name} is a list of ops."

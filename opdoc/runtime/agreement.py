@@ -30,9 +30,7 @@ def tolerance_for(*names: str, least: float = TOLERANCE) -> float:
 def close(
     wanted: Any, got: Any, tolerance: float = TOLERANCE, free: Freedom | None = None, *, overall: bool = False
 ) -> bool:
-    """With `overall`, a small value may be off by a share of the largest, as in the output of a deep
-    model.
-    """
+    """With `overall`, a small value may be off by a share of the largest, as after many layers."""
     if free in ("random", "scratch"):
         return True
     if got is None or wanted is None:

@@ -49,9 +49,7 @@ class Converter:
 
 
 def prepare(choice: str, progress: Progress) -> Converter:
-    """`choice` is a target, which is installed on first use, or `TARGET=PATH` for the user's own
-    environment.
-    """
+    """`choice` is a target, installed on first use, or `TARGET=PATH` for the user's own environment."""
     name, own, path = choice.partition("=")
     target = registry.target(name)
     for program in ("node", "npm") if target.npm else ():

@@ -50,9 +50,7 @@ def strip_default_attr(flaw: Flaw) -> bool:
 
 @cleanup(EDITS)
 def drop_cosmetic_attr(flaw: Flaw) -> bool:
-    """An attr that the release lacks goes, where it is a name, a hint or a check and cannot change a
-    result.
-    """
+    """An attr that the release lacks goes, where it is only a name, a hint or a check."""
     name = flaw.problem.attr or ""
     if applies := flaw.problem.rule == "unknown-attr" and is_harmless(flaw.use.op, name):
         drop_attr(flaw.site.node, name)

@@ -138,9 +138,7 @@ class Editor:
         self._has_frames = any(node.op == "Enter" for node in body.nodes)
 
     def replace(self, site: Site, draft: Draft, results: Sequence[Wire]) -> None:
-        """The last part takes the node's name, so that signatures, fetches and control inputs still find
-        it.
-        """
+        """The last part takes the node's name, so that whatever refers to the node still finds it."""
         node, last = site.node, draft.parts[-1] if draft.parts else None
         if last is None or any(
             each.source is not last or each.position != at for at, each in enumerate(results)

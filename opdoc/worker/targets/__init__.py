@@ -1,7 +1,7 @@
 """One adapter for each target. Adding a module here adds the target everywhere.
 
-An adapter imports its converter only inside its functions, since opdoc's own process reads its `TARGET`. It
-has
+An adapter imports its converter only inside its functions, since opdoc's own process reads its `TARGET`.
+It has
 
 - `TARGET`, a `Target`;
 - `load()`, which imports what the others need but runs no op;
@@ -18,8 +18,7 @@ Runner = Callable[[Dict[str, Any]], Dict[str, Any]]
 
 
 class Target(NamedTuple):
-    """`script` is plain Python that converts the SavedModel `model` and runs it on `inputs` to give
-    `outputs`.
+    """`script` is plain Python that converts the SavedModel `model`, and defines `run(inputs)`.
 
     Without `requirements`, the target is the installed TensorFlow's. Those named in `versions` are reported.
     The last three serve to predict a whole model: whether it folds constants with TensorFlow's own kernels,

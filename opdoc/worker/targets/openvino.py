@@ -56,9 +56,7 @@ def declared() -> list[str]:
 
 
 def _default_signature(model: Model) -> str:
-    """It converts only `serving_default`, so a copy of the model gets the wanted signature under that
-    name.
-    """
+    """It converts only `serving_default`, so a copy of the model gives the signature that name."""
     if model.signature == "serving_default":
         return model.folder
     import tensorflow as tf
