@@ -29,7 +29,7 @@ def test_what_the_page_shows_runs(page, tmp_path, examples):
     np.save(tmp_path / "b.npy", np.eye(2))
     env = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     for session in "".join(blocks(page, "console")).split("$ ")[1:]:
-        command, *shown = session.splitlines()
+        command, *shown = [line for line in session.splitlines() if line and not line.startswith("# ")]
         done = subprocess.run(
             [tool("bash"), "-c", command], capture_output=True, text=True, cwd=tmp_path, env=env
         )

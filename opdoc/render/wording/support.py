@@ -10,7 +10,7 @@ from opdoc.render.wording import cases
 from opdoc.render.wording.phrases import series
 from opdoc.schema.cases import Case, Outcome
 from opdoc.schema.ops import Op
-from opdoc.schema.support import Measured, Mismatch, State, Support, SupportResults
+from opdoc.schema.support import STATES, Measured, Mismatch, State, Support, SupportResults
 from opdoc.targets import registry
 from opdoc.targets.results import SCHEMA_VERSION, SupportTable
 from opdoc.targets.whole_graphs import GRAPHS
@@ -56,7 +56,7 @@ def _notes(row: Support, known: Mapping[str, Case]) -> Iterator[str]:
             grouped[state].append(GRAPHS[name].about if name in GRAPHS else known[name].about)
     for state, verb in _VERBS.items():
         if grouped[state]:
-            yield f"{verb} {series(list(dict.fromkeys(grouped[state])))}"
+            yield f"{verb} {'; '.join(dict.fromkeys(grouped[state]))}"
 
 
 def _message(mismatch: Mismatch, case: Case | None) -> str:
@@ -79,14 +79,15 @@ def _message(mismatch: Mismatch, case: Case | None) -> str:
 
 
 def dtypes_by_state(row: Support) -> str:
-    """Those with which it works, and then the others with their state."""
+    """Those in the row's own state, and then the others with their state."""
     grouped: dict[State, list[str]] = defaultdict(list)
     for dtype, state in row.dtypes.items():
         grouped["yes" if state == "partial" else state].append(dtype)
     if len(row.dtypes) == 1 and not grouped["yes"]:
         return f"tried with {next(iter(row.dtypes))}"
-    parts = [", ".join(grouped["yes"])] if grouped["yes"] else []
-    return "; ".join(parts + [f"{state}: {', '.join(grouped[state])}" for state in _VERBS if grouped[state]])
+    own: State = "yes" if row.state == "partial" else row.state
+    others = [f"{state}: {', '.join(grouped[state])}" for state in STATES if grouped[state] and state != own]
+    return "; ".join(filter(None, [", ".join(grouped[own]), *others]))
 
 
 def versions(target: Measured) -> str:
