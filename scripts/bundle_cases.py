@@ -1,10 +1,11 @@
-"""Record the cases on the installed TensorFlow, replay them on every other release, and bundle them.
+"""Record the cases on the installed TensorFlow, replay them on every release, and bundle them.
 
 python scripts/bundle_cases.py [FOLDER]
 
 Each release is installed in turn. FOLDER keeps the environments, one for each release, for the next time.
 """
 
+import os
 import sys
 import tempfile
 from collections import defaultdict
@@ -35,14 +36,16 @@ def write(name: str, items: Iterable[object]) -> None:
     write_file(measured.FOLDER / f"{name}.jsonl", msgspec.json.Encoder().encode_lines(items))
 
 
-def replayed(cases: list[Case], release: str, kept: Path | None) -> dict[str, Outcome | None]:
+def replayed(cases: list[Case], release: str, kept: Path | None) -> list[dict[str, Outcome | None]]:
+    """All the cases as the release runs them by default, and the layouts on its own kernels."""
+    # One value of an attr may only need another to go with it, but a layout is refused outright.
+    layouts = [case for case in cases if case.kind == "attr" and case.varies == "data_format"]
     with tempfile.TemporaryDirectory() as scratch:
         folder = (kept or Path(scratch)) / release
         requirement = pypi.parse(f"tensorflow=={releases.sources()[release].version}")
         installation = Installation(str(interpreter_in(folder) or pypi.install(requirement, folder)))
-        return outcomes(
-            cases, releases.catalog(releases.newest()), releases.catalog(release), installation, SILENT
-        )
+        there = releases.catalog(releases.newest()), releases.catalog(release), installation, SILENT
+        return [outcomes(cases, *there), outcomes(layouts, *there, own_kernels=True)]
 
 
 def deviations(cases: list[Case], seen: Seen) -> Iterator[Deviation]:
@@ -67,35 +70,30 @@ def deviations(cases: list[Case], seen: Seen) -> Iterator[Deviation]:
 
 def refusals(cases: list[Case], seen: Seen) -> Iterator[Refusal]:
     for case in cases:
-        # One value may only need another to go with it, but a layout is refused outright.
-        if case.kind == "attr" and case.varies == "data_format":
-            errors = {
-                release: got.error for release, got in reversed(seen[case.id].items()) if got and got.error
-            }
-            if refusing := tuple(r for r, error in errors.items() if ABOUT_THE_ATTR.search(error.message)):
-                yield Refusal(case.op, case.varies, case.attrs[case.varies], refusing)
+        errors = {release: got.error for release, got in reversed(seen[case.id].items()) if got and got.error}
+        if refusing := tuple(r for r, error in errors.items() if ABOUT_THE_ATTR.search(error.message)):
+            yield Refusal(case.op, "data_format", case.attrs["data_format"], refusing)
 
 
 def main(kept: Path | None) -> None:
-    loaded = sources.load()
-    newest, *older = reversed(releases.sources())
+    # The targets are compared with these cases, so they show TensorFlow's own kernels on any processor.
+    os.environ["TF_ENABLE_ONEDNN_OPTS"] = "0"
+    loaded, newest = sources.load(), releases.newest()
     if loaded.catalog.source.version != releases.sources()[newest].version:
         sys.exit(f"Install {releases.sources()[newest].name}, on which the cases are recorded.")
     records = records_for(loaded.catalog.ops, loaded, Settings())
     cases = [case for record in records for case in record.cases]
     write("cases", cases)
     write("profiles", (each.profile for each in records if each.profile != Profile(each.profile.op)))
-    seen: Seen = defaultdict(dict, {case.id: {newest: case.outcome} for case in cases})
-    for release in older:
-        found = replayed(cases, release, kept)
-        for case_id, outcome in found.items():
-            seen[case_id][release] = outcome
-        print(
-            f"{release}: {len(found):,} cases, "
-            f"{sum(each is None for each in found.values())} without a steady outcome"
-        )
-    write("deviations", deviations(cases, seen))
-    write("refusals", refusals(cases, seen))
+    by_default: Seen = defaultdict(dict)
+    on_own_kernels: Seen = defaultdict(dict)
+    for release in reversed(releases.sources()):
+        print(f"Replaying on {release}", flush=True)
+        for seen, found in zip((by_default, on_own_kernels), replayed(cases, release, kept), strict=True):
+            for case_id, outcome in found.items():
+                seen[case_id][release] = outcome
+    write("deviations", deviations(cases, by_default))
+    write("refusals", refusals(cases, on_own_kernels))
 
 
 if __name__ == "__main__":

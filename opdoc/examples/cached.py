@@ -1,5 +1,6 @@
 """Examples and cases, from the cache or else by running them."""
 
+import os
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -27,7 +28,14 @@ _PASSING = re.compile(
 
 def _key(loaded: Loaded, settings: Settings) -> str:
     recipes = [read_file(path, MAX_CATALOG_BYTES) for path in settings.recipes]
-    return cache.digest(loaded.key, settings.device, settings.dtypes, settings.xla, recipes)
+    return cache.digest(
+        loaded.key,
+        settings.device,
+        settings.dtypes,
+        settings.xla,
+        recipes,
+        os.environ.get("TF_ENABLE_ONEDNN_OPTS"),
+    )
 
 
 def _read(

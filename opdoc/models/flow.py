@@ -122,6 +122,8 @@ class Site(NamedTuple):
     def layer(self, depth: int = 0) -> str | None:
         """The outermost scope that is not a whole model. Keras gives each layer a scope of its name."""
         parts = self.node.name.split("/")[:-1]
+        if self.node.op == "Const" and "/".join(parts) in self.body.by_name:  # `mul/y` is an input of `mul`.
+            parts.pop()
         for at, part in enumerate(parts):
             inner = {
                 child for child in self.body.scopes.get("/".join(parts[: at + 1]), ()) if child.islower()

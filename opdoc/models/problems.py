@@ -320,16 +320,20 @@ def _is_numeric(op: Op, attrs: dict[str, Value]) -> bool:
 def device_pin(trial: Trial) -> Iterator[Problem]:
     """The node is pinned to a device that is not there, or that has no kernel for it.
 
-    Python's loader falls back.
+    Python's loader, and any loader inside a function, falls back to another device, but not to another job.
     """
-    pin = trial.use.pin
-    if not (pin and trial.op and "session" in trial.needing_a_kernel(compiled=False)):
+    pin, loaders = trial.use.pin, trial.needing_a_kernel(compiled=False)
+    if not (pin and trial.op and loaders):
         return
     job, task = re.search(r"/job:(\w+)", pin), re.search(r"/(?:task|replica):[1-9]", pin)
     kind = re.search(r"/(?:device:)?(?!job|task|replica)([A-Za-z_]+):(\d+|\*)", pin)
     wanted = kind[1].upper() if kind else trial.device
     is_absent = wanted not in (CPU, trial.device) or (kind and wanted == CPU and kind[2] not in ("0", "*"))
-    if is_absent or task or (job and job[1] != "localhost"):
+    if task or (job and job[1] != "localhost"):
+        yield Problem(value=pin, device=trial.device, loaders=loaders)
+    elif trial.use.place.in_function or "session" not in loaders:
+        return
+    elif is_absent:
         yield Problem(value=pin, device=trial.device, loaders=("session",))
     elif kind and wanted == GPU and not trial.ability and trial.on(CPU):
         yield Problem(how="no-kernel", value=pin, device=trial.device, loaders=("session",))

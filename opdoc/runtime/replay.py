@@ -28,11 +28,19 @@ _NOISE = re.compile(
 
 
 class Replayer:
-    """One worker. `number` tells it from the others, whose uninitialised memory holds something else."""
+    """One worker. `number` tells it from the others, whose uninitialised memory holds something else.
 
-    def __init__(self, installation: Installation, device: Device, number: int) -> None:
-        # oneDNN replaces some kernels on some processors, which would make the results depend on the machine.
-        environment = {"TF_ENABLE_ONEDNN_OPTS": "0", "MALLOC_PERTURB_": str(0x41 + 0x21 * number)}
+    Unless `onednn` says, TensorFlow decides by the processor whether oneDNN replaces some of its kernels.
+    """
+
+    def __init__(
+        self, installation: Installation, device: Device, number: int, onednn: bool | None = None
+    ) -> None:
+        environment = {"MALLOC_PERTURB_": str(0x41 + 0x21 * number)}
+        if onednn is not None:
+            environment["TF_ENABLE_ONEDNN_OPTS"] = str(int(onednn))
+        if onednn and number:  # So that a result that depends on the processor is not confirmed.
+            environment["ONEDNN_MAX_CPU_ISA"] = environment["DNNL_MAX_CPU_ISA"] = "AVX2"
 
         def start() -> Any:
             worker = installation.start_worker(use_gpu=device.kind == GPU, environment=environment)
@@ -101,8 +109,10 @@ def confirmed(case: Case, first: Outcome | None, second: Outcome | None) -> Outc
 
 
 @contextlib.contextmanager
-def two_replayers(installation: Installation, device: Device) -> Iterator[list[Replayer]]:
-    replayers = [Replayer(installation, device, number) for number in range(2)]
+def two_replayers(
+    installation: Installation, device: Device, onednn: bool | None = None
+) -> Iterator[list[Replayer]]:
+    replayers = [Replayer(installation, device, number, onednn) for number in range(2)]
     try:
         replayers[0].require_device()
         yield replayers

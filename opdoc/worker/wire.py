@@ -9,6 +9,7 @@ from typing import IO, Any
 
 # Whatever an interpreter prints before this line is not the worker's.
 GREETING = b"opdoc worker\n"
+_NO_CAUSE = re.compile(r"cuInit|cuda_status|Source Location Trace|absl::InitializeLog")
 _LOG_PREFIX = re.compile(r"^.*?\b[FE]\d* .*?:\d+\] ")
 
 
@@ -31,6 +32,7 @@ def cause_of_death(status: int, log: str) -> str:
     how = (
         f"aborted its process ({signal.Signals(-status).name})" if killed else f"exited with status {status}"
     )
-    lines = [line for line in log.splitlines() if line.strip()]
+    # Every process without a GPU logs that it found none.
+    lines = [line for line in log.splitlines() if line.strip() and not _NO_CAUSE.search(line)]
     fatal = [line for line in lines if _LOG_PREFIX.match(line)] or [x for x in lines if not x.startswith(" ")]
     return f"{how}: {_LOG_PREFIX.sub('', fatal[-1]).strip()[:300]}" if fatal else how

@@ -64,8 +64,7 @@ def test_the_export_meets_its_schema(exported, site):
 
 
 REPLAY = """
-import base64, json, os
-os.environ["TF_ENABLE_ONEDNN_OPTS"] = "0"
+import base64, json
 import numpy as np, tensorflow as tf
 from tensorflow.python.framework import op_def_registry
 

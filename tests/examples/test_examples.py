@@ -122,7 +122,8 @@ def test_other_dtypes_and_xla_are_measured_and_reach_the_site(installed, tmp_pat
     ]
     assert "XLA agrees" in " ".join(opdoc("show", "AddV2").stdout.split())
     assert "no-kernel" in [fault["kind"] for fault in divide["discrepancies"]]
-    opdoc("build", "2.22", "--examples", results, "-o", tmp_path / "site")
+    opdoc("dump", "-o", tmp_path / "catalog.json")
+    opdoc("build", tmp_path / "catalog.json", "--examples", results, "-o", tmp_path / "site")
     assert (
         "jit_compile"
         in (tmp_path / "site/discrepancies.html").read_text("utf-8").partition("ConjugateTranspose")[2]

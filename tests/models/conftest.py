@@ -21,12 +21,12 @@ mlp = keras.Sequential([keras.Input((4,)), hidden, keras.layers.Dense(2)])
 mlp.export("mlp", verbose=False)
 mlp.save("mlp.keras")
 for name, batch in (("lstm", None), ("lstm-fixed", 1)):
-    layers = [keras.Input((3, 2), batch_size=batch), keras.layers.LSTM(2, name="memory")]
-    keras.Sequential(layers).export(name, verbose=False)
+    layers = [keras.Input((3, 2)), keras.layers.LSTM(2, name="memory")]
+    keras.Sequential(layers).export(name, verbose=False, input_signature=[tf.TensorSpec([batch, 3, 2])])
 
-def pinned(x):
-    with tf.device("/device:GPU:0"):
-        return x * 2
+def pinned(x, device="/device:GPU:0"):
+    with tf.device(device):
+        return x * x
 
 def call_python(x):
     return tf.numpy_function(np.sin, [x], tf.float32)
@@ -65,7 +65,8 @@ def first_backprop(x):
 
 table = tf.lookup.experimental.MutableHashTable(tf.int64, tf.int64, -1)
 text = compiled(lambda x: tf.strings.length(tf.as_string(x)))
-save("pinned", pinned)
+save("pinned-function", lambda x: pinned(x))
+save("pinned-job", lambda x: pinned(x, "/job:worker/task:1"))
 save("newer", newer)
 save("backprop", backprop)
 save("first-backprop", first_backprop)
@@ -86,6 +87,13 @@ with tf.Graph().as_default() as graph:
     x = tf.compat.v1.placeholder(tf.float32, [None, 2], "x")
     tf.identity(tf.math.erfc(raw.BatchMatMulV3(x=x, y=tf.eye(2), Tout=tf.float32)), "y")
 open("frozen.pb", "wb").write(graph.as_graph_def().SerializeToString())
+
+with tf.Graph().as_default(), tf.compat.v1.Session() as session:
+    x = tf.compat.v1.placeholder(tf.float32, [2, 2], "x")
+    serving = {"serving_default": tf.compat.v1.saved_model.predict_signature_def({"x": x}, {"y": pinned(x)})}
+    builder = tf.compat.v1.saved_model.Builder("pinned")
+    builder.add_meta_graph_and_variables(session, ["serve"], serving)
+    builder.save()
 
 builder = tf.compat.v1.saved_model.Builder("tags")
 with tf.Graph().as_default(), tf.compat.v1.Session() as session:

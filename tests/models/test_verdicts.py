@@ -22,6 +22,8 @@ BOTH = ("python", "session")
         ("tags", "2.22", {"tags": "train"}, [("python-callback", BOTH)]),
         ("python", "2.22", {}, [("python-callback", BOTH)]),
         ("pinned", "2.22", {}, [("device-pin", ("session",))]),
+        ("pinned-function", "2.22", {}, []),
+        ("pinned-job", "2.22", {}, [("device-pin", BOTH)]),
         ("pinned", "2.22", {"loader": "python"}, []),
         ("pinned", "2.22", {"device": "gpu"}, []),
         ("new-op-aside", "2.11", {}, [("unknown-op", ("python",))]),
@@ -125,6 +127,12 @@ def outcomes(verdict):
 def test_run_tries_both_loaders(models):
     verdict = check_model(models / "pinned", run=True)
     assert (outcomes(verdict), verdict.ok) == ([("python", "ok"), ("session", "load-fails")], False)
+
+
+def test_a_pin_inside_a_function_really_is_soft(models):
+    assert outcomes(check_model(models / "pinned-function", run=True, loader="session")) == [
+        ("session", "ok")
+    ]
 
 
 def test_run_exports_a_keras_file_and_places_a_graph(models):

@@ -65,7 +65,7 @@ def test_a_compiled_op_is_found_run_diffed_and_checked(library, tmp_path):
     assert opdoc_json("run", "Acme>Triple", "x=2", "--json", *load)["outputs"][0]["value"] == 6
     changes = opdoc_json("diff", "2.22", "installed", "--format", "json", *load)["changes"]
     assert [(change["op"], change["rule"]) for change in changes] == [("Acme>Triple", "op-added")]
-    model = write(tmp_path / "model", graph(node("Acme>Triple")))
+    model = write(tmp_path / "model", graph(node("Acme>Triple", inputs=["x"])))
     assert (opdoc("check", model).returncode, opdoc("check", model, *load).returncode) == (1, 0)
 
 

@@ -16,7 +16,7 @@ IN_A_FUNCTION = f'function {{ signature {{ name: "save" }} node_def {node("Disab
         (
             graph(node("MaxPool", **POOL, explicit_paddings="list { }")),
             "2.3",
-            ["default attrs stripped", "2.4 to 2.22"],
+            ["opdoc port", "2.4 to 2.22"],
         ),
         (graph(node("PyFunc")), "2.22", ["the Python process that made the model"]),
     ],

@@ -70,7 +70,7 @@ def test_show_is_the_whole_page(examples):
         "ran",
     ):
         assert part in text
-    assert "Since 2.4: padding = EXPLICIT; the attr explicit_paddings" in text
+    assert '2.4: padding now also accepts "EXPLICIT"' in text
     assert "assign' :: forall" in opdoc("show", "Assign", "--style", "haskell").stdout
 
 

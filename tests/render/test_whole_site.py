@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from opdoc.search.caching import cached_index
 from tests.support import in_tensorflow, opdoc_json
 
 FAULTS = {
@@ -31,11 +32,8 @@ def pages(site):
 
 
 @pytest.fixture(scope="module")
-def texts(pages, site):
-    rows = re.findall(
-        r'\\"summary\\":\\"(.*?)\\",', (site / "assets/opdoc/search-index.js").read_text("utf-8")
-    )
-    assert len(rows) > 1000
+def texts(pages, installed):
+    rows = [entry.summary for entry in cached_index(installed.catalog, installed.key, []).ops]
     return {name: words(page) for name, page in pages.items()} | {"search": "\n".join(rows)}
 
 

@@ -124,7 +124,7 @@ def test_shards_merge_and_take_the_place_of_what_is_bundled(tmp_path):
 
 def test_a_stopped_run_goes_on():
     converter = converters.prepare("xla", SILENT)
-    converter.versions.update(TABLE.targets["xla"].versions)
+    converter.versions["tensorflow"] = VERSION
     cache.write(
         measure._journal(converter), cache.digest("Abs"), Support("Abs", "xla", "no", cause="from before")
     )

@@ -27,7 +27,7 @@ class Variant(msgspec.Struct, frozen=True):
 
 
 class Deviation(msgspec.Struct, frozen=True):
-    """A case on which not every release that can run it gives what the newest does."""
+    """A case on which not every release that can run it gives, by default, what the case records."""
 
     id: str
     variants: tuple[Variant, ...]
@@ -61,7 +61,7 @@ def lines(content: bytes, shape: type[T], op: str | None = None) -> list[T]:
 
 
 def cases(op: str | None = None) -> list[Case]:
-    """With the outcomes of the newest release."""
+    """With the outcomes of the newest release's own kernels."""
     return lines(_content("cases"), Case, op)
 
 

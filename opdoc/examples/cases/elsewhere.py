@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from opdoc.base.progress import Progress
+from opdoc.catalog import releases
 from opdoc.catalog.ability import fitted
 from opdoc.runtime import replay
 from opdoc.runtime.replay import Replayer
@@ -13,6 +14,8 @@ from opdoc.schema.devices import Device
 from opdoc.schema.ops import Catalog
 from opdoc.sources.live import Installation
 
+_ONEDNN_BY_DEFAULT = (2, 9)
+
 
 def outcomes(
     cases: Sequence[Case],
@@ -20,8 +23,14 @@ def outcomes(
     catalog: Catalog,
     installation: Installation,
     progress: Progress,
+    own_kernels: bool = False,
 ) -> dict[str, Outcome | None]:
-    """By id, for each case that the catalog's definitions take: what two processes agree on, if anything."""
+    """By id, for each case that the catalog's definitions take: what two processes agree on, if anything.
+
+    oneDNN is on where that release turns it on for a current x86 processor, unless `own_kernels`.
+    """
+    release = catalog.source.release or releases.newest()
+    onednn = not own_kernels and releases.order(release) >= _ONEDNN_BY_DEFAULT
     by_op: dict[str, list[Case]] = defaultdict(list)
     for case in cases:
         if own := fitted(
@@ -40,6 +49,6 @@ def outcomes(
             progress.update(f"Replaying cases on {catalog.source.name}", next(done), 2 * len(by_op))
         return found
 
-    with replay.two_replayers(installation, Device()) as replayers:
+    with replay.two_replayers(installation, Device(), onednn) as replayers:
         first, second = replay.on_each(replayers, run, [1, -1])
     return {c.id: replay.confirmed(c, first[c.id], second[c.id]) for each in by_op.values() for c in each}

@@ -125,13 +125,22 @@ def remove_unreached_function(flaw: Flaw) -> bool:
         return False
     gone = usage.naming(flaw.site.body.name)
     objects, library = usage.graph.meta.object_graph_def, usage.graph.graph_def.library
-    fixed = {node.bare_concrete_function.concrete_function_name for node in objects.nodes}
+    # A function holds its traces as children. Any other bare one is a signature, or serves a resource.
+    traces = {child.node_id for node in objects.nodes if node.HasField("function") for child in node.children}
+    traces -= {
+        child.node_id for node in objects.nodes if not node.HasField("function") for child in node.children
+    }
+    bare = [node.bare_concrete_function.concrete_function_name for node in objects.nodes]
+    fixed = {name for at, name in enumerate(bare) if at not in traces}
     fixed |= {node.captured_tensor.concrete_function for node in objects.nodes}
     fixed |= {each.gradient_func for each in (*library.gradient, *library.registered_gradients)}
     if gone & {"", *fixed}:
         return False
     for at in reversed([at for at, each in enumerate(library.function) if each.signature.name in gone]):
         del library.function[at]
+    for node in (objects.nodes[at] for at in traces if bare[at] in gone):  # Others count on its number.
+        node.user_object.identifier = "_generic_user_object"
+        node.user_object.version.producer = node.user_object.version.min_consumer = 1
     for name in gone.intersection(objects.concrete_functions):
         del objects.concrete_functions[name]
     for traced in (

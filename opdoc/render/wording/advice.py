@@ -25,7 +25,7 @@ SOFT_PLACEMENT = (
     "allow soft placement, with tf.config.set_soft_device_placement(True) or a Session's allow_soft_placement"
 )
 FIXED_BATCH = (
-    "Export with a fixed batch size, as in keras.Input(shape, batch_size=1); "
+    "Export with a fixed batch size, as in model.export(path, input_signature=[tf.TensorSpec([1, *shape])]); "
     "recurrent layers are then builtin."
 )
 
