@@ -199,7 +199,7 @@ def test_the_bundle_has_the_cases_that_the_rules_give(by_id):
 
 
 def test_a_cases_script_runs_alone(catalog):
-    ids = ("Conj/example", "BatchMatrixInverse/example", "Max/edge/nan-first", "Concat/edge/empty")
+    ids = ("Conj/example", "BatchMatrixInverse/example", "Max/edge/nan-first", "Concat/example")
     scripts = [
         python_call.script(catalog.by_name[case.op], case) for case in measured.cases() if case.id in ids
     ]

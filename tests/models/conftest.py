@@ -37,7 +37,7 @@ def compiled(function):
 def newer(x):
     image, seed = tf.reshape(x, [1, 2, 2, 1]), tf.cast(x[0] * 9, tf.int32)
     count = raw.TFRecordDatasetV2(
-        filenames="none", compression_type="", buffer_size=0, byte_offsets=np.int64([]))
+        filenames="none", compression_type="", buffer_size=0, byte_offsets=np.int64(0))
     key, counter = raw.StatelessRandomGetKeyCounter(seed=seed)
     return {
         "product": raw.BatchMatMulV3(x=x, y=x, Tout=tf.float32),
@@ -46,7 +46,7 @@ def newer(x):
         "case": tf.switch_case(seed[0] % 2, [lambda: x, lambda: -x]),
         "drawn": raw.StatelessRandomNormalV2(
             shape=[3], key=key, counter=counter, alg=raw.StatelessRandomGetAlg()),
-        "gamma": raw.StatelessRandomGammaV3(shape=[2], key=key, counter=counter, alg=1, alpha=[2.0]),
+        "gamma": raw.StatelessRandomGammaV3(shape=[2, 1], key=key, counter=counter, alg=1, alpha=[2.0]),
         "moved": raw.ImageProjectiveTransformV3(images=image, transforms=[[1.0, 0, 1, 0, 1, 0, 0, 0]],
                                                 output_shape=[2, 2], fill_value=0.0, interpolation="NEAREST"),
         "records": raw.DatasetCardinality(input_dataset=count),

@@ -20,7 +20,7 @@ def rules(port):
 CALL = """
 import json, sys, tensorflow as tf
 def call(name):
-    loaded = tf.saved_model.load(name)
+    loaded = tf.saved_model.load(name, tags="serve")
     found = loaded.signatures["serving_default"](x=tf.constant([[0.25, 0.5], [0.75, 1.0]]))
     return {key: value.numpy().tolist() for key, value in found.items()}
 print(json.dumps([call(name) for name in %r]))

@@ -1,5 +1,7 @@
 """Newer ops in the form that older releases have."""
 
+import numpy as np
+
 from opdoc.models.rewrites.draft import Draft, Results, Wire
 from opdoc.models.rewrites.rules import Replacements
 
@@ -125,8 +127,10 @@ def xla_op_of_one_dtype(d: Draft) -> Results:
 
 @replaces("TFRecordDatasetV2")
 def records_from_the_start(d: Draft) -> Results:
-    """`TFRecordDataset`, where there are no byte offsets."""
-    return d.like("TFRecordDataset", *d.inputs[:3]) if d.value_of(d.inputs[3]) == [] else None
+    """`TFRecordDataset`, where every byte offset is a constant 0."""
+    offsets = d.value_of(d.inputs[3])
+    are_zero = offsets is not None and not np.any(offsets)
+    return d.like("TFRecordDataset", *d.inputs[:3]) if are_zero else None
 
 
 def _seed(d: Draft) -> Wire | None:
