@@ -239,3 +239,8 @@ def test_no_digit_is_lost_in_json(array):
 )
 def test_what_is_free_is_allowed_for(free, agrees):
     assert agreement.close(np.array([1.0, 2.0]), np.array([2.0, 1.0]), free=free) == agrees
+
+
+def test_a_case_meets_onednn_where_plain_tensorflow_does(by_id):
+    plain = "import tensorflow as tf; print(tf.raw_ops.Softmax(logits=[[float('inf'), 2, 3]]).numpy()[0, 1])"
+    assert str(by_id["Softmax/edge/infinity"]["outputs"][0]["value"][0][1]) == in_tensorflow(plain).strip()

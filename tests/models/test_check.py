@@ -70,6 +70,13 @@ def test_one_node(tmp_path, text, against, expected):
     )
 
 
+@pytest.mark.parametrize(("release", "onednn_helps"), [("2.8", False), ("2.22", True)])
+def test_a_refused_layout_tells_whether_onednn_takes_it(tmp_path, release, onednn_helps):
+    file = write(tmp_path / "g", graph(node("AvgPool", **POOL, T="DT_FLOAT", data_format='s: "NCHW"')))
+    (finding,) = check_model(file, release).findings
+    assert (finding.rule, "oneDNN" in finding.message) == ("no-kernel", onednn_helps)
+
+
 def test_an_old_graph_keeps_its_deprecated_op(tmp_path):
     assert (
         findings(write(tmp_path / "g", graph(node("BatchMatrixInverse", T="DT_FLOAT"), producer=12)), "2.22")

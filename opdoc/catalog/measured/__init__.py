@@ -86,6 +86,16 @@ def refused(op: str, release: str | None) -> list[tuple[str, Value]]:
     return [(each.attr, each.value) for each in _refusals().get(op, ()) if known in each.releases]
 
 
+def onednn_takes(op: str, attr: str, value: Value, release: str | None) -> bool:
+    """Whether the release ran by default what its own kernel refuses."""
+    return (attr, value) in refused(op, release) and any(
+        release in variant.releases and variant.outcome and not variant.outcome.error
+        for deviation in deviations(op)
+        if deviation.id == f"{op}/attr/{attr}={value}"
+        for variant in deviation.variants
+    )
+
+
 def profile(op: str) -> Profile | None:
     return next(iter(lines(_content("profiles"), Profile, op)), None)
 

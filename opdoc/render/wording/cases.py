@@ -72,14 +72,16 @@ def named(tensors: Iterable[Tensor], digits: int = 5) -> str:
 def result(case: Case, outcome: Outcome, only: Sequence[str] | None = None, digits: int = 5) -> str:
     if error := outcome.error:
         if error.type in (ABORT, TIMEOUT):
-            return error.message[:160]
+            return f"no result: {error.message[:160]}"
         return f"{error.type}: {error.message[:160]}"
     shown = [
         each
         for each in outcome.outputs
         if case.free.get(each.name) != "scratch" and (not only or each.name in only)
     ]
-    return values(shown[0], digits) if len(outcome.outputs) == 1 and shown else named(shown[:4], digits)
+    if not shown:
+        return "an unspecified result"
+    return values(shown[0], digits) if len(outcome.outputs) == 1 else named(shown[:4], digits)
 
 
 def contrast(case: Case, old: Outcome, new: Outcome) -> tuple[str, str]:

@@ -2,7 +2,7 @@
 
 import math
 
-from opdoc.catalog import releases
+from opdoc.catalog import measured, releases
 from opdoc.catalog.ability import devices_for
 from opdoc.models.destinations import Destination, OnList, OnTarget, as_source
 from opdoc.models.habits import Habits
@@ -78,7 +78,10 @@ def _objection(problem: Problem, op: Op | None, release: str | None) -> str:
         case "unknown-attr", how:
             return f"does not know the attr {problem.attr}{_UNKNOWN_ATTR[how]}"
         case "no-kernel", "refused":
-            return f"has a {problem.device} kernel, but that refuses {settings(dict(problem.settings))}"
+            refusal = f"has a {problem.device} kernel, but that refuses {settings(dict(problem.settings))}"
+            if op and any(measured.onednn_takes(op.name, *each, release) for each in problem.settings):
+                return f"{refusal}; only oneDNN's takes it, where that is on, as on a current x86 processor"
+            return refusal
         case "no-kernel", "label":
             return f"has no {problem.device} kernel with the label {problem.value}"
         case "deprecated-op", _ if op and op.deprecation:

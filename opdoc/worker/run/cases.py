@@ -22,12 +22,20 @@ def devices(cpus: int) -> list[str]:
         split = [tf.config.LogicalDeviceConfiguration()] * cpus
         tf.config.set_logical_device_configuration(tf.config.list_physical_devices("CPU")[0], split)
     context.ensure_initialized()
-    # Wrapping each op in a function, as newer releases do, takes eight times as long as running its kernel.
+    return [device.name.replace("/device:", "") for device in tf.config.experimental.list_logical_devices()]
+
+
+def _wrap_only_for_onednn(op: str) -> None:
+    """Newer releases wrap each eager op in a function, which takes eight times as long as its kernel.
+
+    Only a wrapped op meets the graph pass that puts oneDNN's kernel in its place.
+    """
     with contextlib.suppress(ImportError, AttributeError):
         from tensorflow.python import pywrap_tfe
 
-        pywrap_tfe.TFE_ContextSetRunEagerOpAsFunction(context.context()._handle, False)
-    return [device.name.replace("/device:", "") for device in tf.config.experimental.list_logical_devices()]
+        has_twin = any(prefix + op in nodes.DEFINITIONS for prefix in ("_Mkl", "_MklNative"))
+        wraps = has_twin and context.run_eager_op_as_function_enabled()
+        pywrap_tfe.TFE_ContextSetRunEagerOpAsFunction(context.context()._handle, wraps)
 
 
 def replay(
@@ -36,6 +44,7 @@ def replay(
     """Only the op's own errors are outcomes. Any other exception means that the case cannot be tried here."""
     if context.context()._context_handle is None:
         devices(cpus)
+    _wrap_only_for_onednn(op)
     try:
         if mode == "graph":
             return {"outputs": _in_graph(op, attrs, inputs, device, cpus)}
