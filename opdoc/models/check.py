@@ -90,6 +90,7 @@ def assess(model: Model, destination: Destination, scope: Scope, table: SupportT
         {loader: _taking(elsewhere.values(), (loader,)) for loader in scope.loaders},
         {name: prediction.outlook(flagged) for name, flagged in on_targets.items()},
         dict(sorted(counts.items())),
+        sorted({use.op for use in usage.uses if use.place.signatures}),
         [caveat for caveat, applies in caveats.items() if applies],
     )
 

@@ -14,6 +14,7 @@ from opdoc.models.prediction import PLUMBING
 from opdoc.models.reading import Model, read_model
 from opdoc.models.unpacking import unpacked
 from opdoc.schema.findings import Assessment, Caveat, Loader, Occurrence, Problem, Run
+from opdoc.schema.freedom import freedoms
 from opdoc.schema.rules import Rule, RuleSet
 from opdoc.sources import Loaded
 from opdoc.targets.results import SupportTable
@@ -65,7 +66,8 @@ def proved(
 ) -> Assessment:
     from opdoc.models.proof import prove
 
-    runs, caveats = prove(model, goal.destination, goal.scope, inputs, progress, original)
+    draws = any("random" in freedoms(op) for op in found.reached)
+    runs, caveats = prove(model, goal.destination, goal.scope, inputs, progress, original, draws)
     return _with_proof(
         found, tuple(_with_suspects(run, found, goal.destination, goal.table) for run in runs), caveats
     )
@@ -91,13 +93,13 @@ def _with_suspects(run: Run, found: Assessment, destination: Destination, table:
         return run
     ops = [each.op for each in found.found if each.op and run.signature in each.signatures]
     if not ops and isinstance(destination, OnTarget):
-        rows = [table.row(op, destination.name) for op in found.ops if op not in PLUMBING]
+        rows = [table.row(op, destination.name) for op in found.reached if op not in PLUMBING]
         ops = [row.op for row in sorted(rows, key=lambda row: -len(row.differences)) if row.differences]
     elif not ops and isinstance(destination, Loaded):
         release = destination.catalog.source.release
         ops = [
             op
-            for op in found.ops
+            for op in found.reached
             for each in measured.deviations(op)
             if any(release in v.releases for v in each.variants)
         ]

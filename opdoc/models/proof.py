@@ -102,8 +102,12 @@ def prove(
     given: Mapping[str, Any],
     progress: Progress,
     original: Model | None = None,
+    draws: bool = False,
 ) -> Proof:
-    """The right answer is what the installed TensorFlow gives for `original`, or else for the model."""
+    """The right answer is what the installed TensorFlow gives for `original`, or else for the model.
+
+    If the model `draws` random numbers, a target draws other ones, even from the same seed.
+    """
     if isinstance(destination, OnList):
         raise OpdocError(
             f"--run needs a TensorFlow or a target to run on, and {destination.name} is a list of ops."
@@ -115,7 +119,8 @@ def prove(
                 frozen.wrapped(each, ends, Path(scratch, name))
                 for name, each in (("new", model), ("old", original or model))
             )
-            return prove(after, destination, Scope(scope.device, scope.loaders), given, progress, before)
+            whole = Scope(scope.device, scope.loaders)
+            return prove(after, destination, whole, given, progress, before, draws)
     if model.kind != "SavedModel" or not graph.signatures:
         return _placed(model, destination, scope, progress)
     names = scope.signatures or (
@@ -159,6 +164,10 @@ def prove(
                 ask_tensorflow("call", "run", loader="python", folder=folder, **call) for _ in range(2)
             )
             steady = _steady(wanted, again, list(tensors["outputs"]))
+            if draws and isinstance(destination, OnTarget):
+                next_call = {"outputs": wanted.get("outputs", [])[1:]}
+                same_each_call = _steady(wanted, next_call, list(tensors["outputs"]))
+                steady = [each for each in steady if each in same_each_call]
             if "outputs" not in wanted:
                 caveats.append("no-reference")
             elif len(steady) < len(tensors["outputs"]):

@@ -96,7 +96,10 @@ class Occurrence(NamedTuple):
 
 
 class Assessment(NamedTuple):
-    """`releases` has, for each loader that was asked about, those that take the model."""
+    """`releases` has, for each loader that was asked about, those that take the model.
+
+    Of the graph's `ops`, a call of its signatures needs only the `reached` ones.
+    """
 
     kind: str
     tags: tuple[str, ...]
@@ -106,6 +109,7 @@ class Assessment(NamedTuple):
     releases: dict[Loader, tuple[str, ...]]
     outlooks: dict[str, Outlook]
     ops: dict[str, int]
+    reached: list[str]
     caveats: list[Caveat]
     runs: tuple[Run, ...] = ()
 

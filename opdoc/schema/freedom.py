@@ -52,3 +52,8 @@ def freedom(op: str, output: str, attrs: Mapping[str, object]) -> Freedom | None
         if (attr is None or attrs.get(attr) == value) and re.fullmatch(rf"(?:{names})(\[\d+\])?", output):
             return free
     return None
+
+
+def freedoms(op: str) -> set[Freedom]:
+    """What is free in some output of the op, whatever its attrs are."""
+    return {free for attr, _, _, free in _rows(op) if attr is None}

@@ -2,18 +2,17 @@
 
 import contextlib
 import os
-import re
 import tempfile
 from collections.abc import Iterator, Sequence
 
 from opdoc.examples.tracing.arguments import Call
+from opdoc.schema.freedom import freedoms
 from opdoc.schema.functions import Function, Trip
 from opdoc.targets.converters import Converter
 from opdoc.targets.programs import Program, assembled
 from opdoc.targets.trials import Prover
 
 _SECONDS = 90
-_DRAWS = re.compile("Random|Multinomial|TruncatedNormal|Sampler|Shuffle|Fractional|Timestamp|Svd|Qr|Eig")
 
 
 def program(call: Call) -> Program:
@@ -40,5 +39,5 @@ def trips(traced: Sequence[tuple[Function, Call]], converter: Converter) -> Iter
         prover = Prover(converter.name, worker, os.path.join(scratch, "work"))
         for function, call in traced:
             trial = prover.graph(function.name, program(call))
-            is_free = any(map(_DRAWS.search, function.ops))
+            is_free = any(freedoms(op) - {"scratch"} for op in function.ops)
             yield Trip("yes" if trial.state == "wrong" and is_free else trial.state, trial.ops)

@@ -14,6 +14,7 @@ from opdoc.worker import arrays
 
 # What converters put around a cause: places in their source, Python stacks, and advice.
 _CAUSES = (
+    r"Graph execution error:\n(?:(?:[ \t].*|Detected at node.*|Node: '.*|<stack traces.*)?\n)*(.+)",
     r"error: (?:loc\(.*?\): )?([^\n]+)",
     r"Status Message: ([^\n]+)",
     (

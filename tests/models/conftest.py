@@ -78,6 +78,8 @@ save("compiled-text", lambda x: text(x), aside=lambda x: text(x))
 save("table", lambda x: table.lookup(tf.cast(x, tf.int64)), table=table)
 save("array-default", lambda x, w=np.float32([1, 2]): x * w)
 save("floor", lambda x: (x - 5) // 3, tf.TensorSpec([4], tf.int32, "x"))
+save("seeded", lambda x: {"noisy": x + tf.random.normal([2, 2], seed=1), "steady": x * 2})
+save("turned", lambda x: tf.image.rot90(x[..., None]))
 save("cholesky", lambda x: tf.linalg.cholesky(x @ tf.transpose(x) + tf.eye(2)))
 open("factor.txt", "w").write("3")
 save("asset", lambda x: x * tf.strings.to_number(tf.io.read_file(asset)) * v, v=(v := tf.Variable(2.0)),

@@ -140,6 +140,20 @@ def test_run_exports_a_keras_file_and_places_a_graph(models):
     assert outcomes(check_model(models / "frozen.pb", run=True)) == [(None, "ok")]
 
 
+def test_a_failed_call_names_its_cause(models):
+    assert "callback" in check_model(models / "python", run=True, loader="python").runs[0].cause
+
+
+def test_a_target_may_draw_other_numbers_from_a_seed(models, may_install):
+    verdict = check_model(models / "seeded", "tflite", run=True)
+    assert outcomes(verdict) == [(None, "ok")]
+    assert any("only its shape" in note for note in verdict.notes)
+
+
+def test_an_output_whose_name_openvino_loses_is_still_compared(models, may_install):
+    assert outcomes(check_model(models / "turned", "openvino", run=True)) == [(None, "ok")]
+
+
 def test_only_a_run_finds_a_wrong_answer(models, may_install, tmp_path):
     np.save(tmp_path / "x.npy", np.int32([1, 5, 8, 0]))
     done = opdoc("check", models / "floor", "--against", "onnx", "--run", "--input", f"x=@{tmp_path}/x.npy")

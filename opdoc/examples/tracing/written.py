@@ -6,7 +6,9 @@ _KERNEL, _GRID = "np.ones([2, 2, 3, 3], 'f')", "[1, 1, 1, 1]"
 _FUNCTIONS = {
     "where": ("mask, x, y", "mask"),
     "matmul linalg.matmul": ("x, y", "images, images, transpose_b=True"),
-    "zeros ones": ("ids",),
+    "zeros ones": ("ids + 1",),
+    "keras.activations.glu": ("signal",),
+    "batch_to_space": ("tf.concat([images, images], 0), [2, 2], [[0, 0], [0, 0]]",),
     "shape_n parallel_stack identity_n": ("[x, y]",),
     "reverse_sequence": ("x, ids, 1, 0",),
     "extract_volume_patches": ("volumes, [1, 2, 2, 2, 1], [1] * 5, 'VALID'",),

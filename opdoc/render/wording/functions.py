@@ -11,6 +11,8 @@ _OUTCOMES = {
     "no": "it does not convert or run",
     "untested": "it cannot be saved as a model there",
 }
+# XLA blames these nodes for a dtype that it cannot take or give.
+_BOUNDARIES = {"_Arg": "the dtype of an input", "_Retval": "the dtype of a result"}
 
 
 def inputs(function: Function) -> str:
@@ -24,7 +26,8 @@ def inputs(function: Function) -> str:
 
 
 def trip(found: Trip) -> str:
-    return f"{_OUTCOMES[found.state]}{f': {some(found.lacking, 5)}' if found.lacking else ''}"
+    blamed = [_BOUNDARIES.get(op, op) for op in found.lacking]
+    return f"{_OUTCOMES[found.state]}{f': {some(blamed, 5)}' if blamed else ''}"
 
 
 def by_call(function: Function) -> dict[str, list[str]]:

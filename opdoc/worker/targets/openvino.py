@@ -80,6 +80,10 @@ def convert(model: Model) -> Runner:
         converted, "CPU", {"INFERENCE_PRECISION_HINT": "f32", "INFERENCE_NUM_THREADS": 1}
     )
     request = compiled.create_infer_request()
+    unnamed = [port for port in compiled.outputs if port.names.isdisjoint(model.outputs)]
+    lost = set(model.outputs).difference(*(port.names for port in compiled.outputs))
+    if len(lost) > len(unnamed):  # It drops one that is a constant.
+        raise ValueError("OpenVINO left an output out of the converted model")
 
     def run(inputs: dict[str, Any]) -> dict[str, Any]:
         if any(value.dtype.kind == "c" for value in inputs.values()):  # It would drop the imaginary part.
@@ -89,6 +93,9 @@ def convert(model: Model) -> Runner:
             for name, value in inputs.items()
             if any(name in port.names for port in compiled.inputs)
         }
-        return {name: value for port, value in request.infer(given).items() for name in port.names}
+        results = request.infer(given)
+        named = {name: value for port, value in results.items() for name in port.names}
+        # An output that comes straight from a branch loses its name.
+        return {**named, **dict.fromkeys(lost, results[unnamed[0]])} if len(lost) == 1 else named
 
     return run
