@@ -13,13 +13,15 @@ from opdoc.models.destinations import Destination, OnTarget
 from opdoc.models.prediction import PLUMBING
 from opdoc.models.reading import Model, read_model
 from opdoc.models.unpacking import unpacked
-from opdoc.schema.findings import Assessment, Caveat, Loader, Occurrence, Problem, Run
+from opdoc.schema.findings import Assessment, Caveat, Loader, Occurrence, Outlook, Problem, Run, RunOutcome
 from opdoc.schema.freedom import freedoms
 from opdoc.schema.rules import Rule, RuleSet
+from opdoc.schema.support import State
 from opdoc.sources import Loaded
 from opdoc.targets.results import SupportTable
 
 _SUSPECTS = 4
+_STATES: dict[RunOutcome, State] = {"ok": "yes", "wrong": "wrong", "needs-flex": "flex"}
 
 rule = RuleSet[Problem]("run")
 
@@ -68,9 +70,12 @@ def proved(
 
     draws = any("random" in freedoms(op) for op in found.reached)
     runs, caveats = prove(model, goal.destination, goal.scope, inputs, progress, original, draws)
-    return _with_proof(
-        found, tuple(_with_suspects(run, found, goal.destination, goal.table) for run in runs), caveats
-    )
+    runs = tuple(_with_suspects(run, found, goal.destination, goal.table) for run in runs)
+    if isinstance(goal.destination, OnTarget):
+        worst = next((run for run in runs if run.outcome != "ok"), runs[0])
+        seen = Outlook(_STATES.get(worst.outcome, "no"), worst.ops)
+        found = found._replace(outlooks=found.outlooks | {goal.destination.name: seen})
+    return _with_proof(found, runs, caveats)
 
 
 def _with_portable(found: Assessment, foreseen: Assessment, model: Model, goal: Goal) -> Assessment:

@@ -119,6 +119,19 @@ class Site(NamedTuple):
             not s.unknown_rank and all(d.size >= 0 for d in s.dim) for s in shapes.list.shape
         )
 
+    def input_shape(self, position: int) -> list[int] | None:
+        """As the graph records it, for an argument or a node's only output. An open size is -1."""
+        if source := self.source(position):
+            attrs = attrs_of(source.node)
+        elif (function := self.body.function) and position < len(self.inputs):
+            names = [arg.name for arg in function.signature.input_arg]
+            at = names.index(name) if (name := self.inputs[position]) in names else None
+            attrs = dict(function.arg_attr[at].attr) if at is not None and at in function.arg_attr else {}
+        else:
+            return None
+        shapes = attrs["_output_shapes"].list.shape if "_output_shapes" in attrs else ()
+        return [dim.size for dim in shapes[0].dim] if len(shapes) == 1 and shapes[0].dim else None
+
     def layer(self, depth: int = 0) -> str | None:
         """The outermost scope that is not a whole model. Keras gives each layer a scope of its name."""
         parts = self.node.name.split("/")[:-1]

@@ -126,6 +126,9 @@ def _refused(question: Question, wanted: State) -> Iterator[tuple[Problem, list[
                 Problem(how="needs-fixed-shape"),
                 [s for s in question.sites if _has_open_size(s, question.constants)],
             )
+        if row.failing.get("graph/grouped-convolution") == wanted:
+            depth_axis = 1 if question.values.get("data_format") == "NCHW" else -1
+            yield Problem(how="grouped"), [s for s in question.sites if _is_grouped(s, depth_axis)]
 
 
 def _inputs(question: Question) -> list[tuple[Arg, str, str]]:
@@ -143,6 +146,15 @@ def _has_open_size(site: Site, constants: Constants) -> bool:
         return not constants.input(site, 0)
     tensor = attrs_of(source.node)["value"].tensor
     return -1 in tensor.int_val or b"\xff\xff\xff\xff" in tensor.tensor_content
+
+
+def _is_grouped(site: Site, depth_axis: int) -> bool:
+    image, kernel = site.input_shape(0), site.input_shape(1)
+    return bool(image and kernel and len(image) == len(kernel) == 4 and image[depth_axis] > kernel[2] > 0)
+
+
+def _is_compiled(call: Site) -> bool:
+    return bool((attr := attrs_of(call.node).get("_XlaMustCompile")) and attr.b)
 
 
 @rule("unsupported-op", "breaking")
@@ -214,6 +226,10 @@ def on_target(usage: Usage, target: str, table: SupportTable, constants: Constan
             problem = Problem("unsupported-op", "breaking", "input", settings=(("dtype", dtype.value or ""),))
             found[use.op, problem] += [
                 (use, site) for site in usage.sites(use) if site.node.name != "saver_filename"
+            ]
+        if use.op in CALLS and table.row(use.op, target).failing.get("graph/compiled-call") == "no":
+            found[use.op, Problem(unsupported_op.id, unsupported_op.severity, "compiled")] += [
+                (use, site) for site in usage.sites(use) if _is_compiled(site) and site.is_needed()
             ]
         if use.op not in PLUMBING:
             for each, (problem, sites) in rule.apply(

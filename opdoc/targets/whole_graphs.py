@@ -73,6 +73,17 @@ GRAPHS = {
         'return {"y": tf.function(lambda z: z * module.v)(x)}',
         _VARIABLE,
     ),
+    "graph/compiled-call": _graph(
+        "a call under jit_compile=True",
+        "PartitionedCall StatefulPartitionedCall",
+        'return {"y": tf.function(lambda z: z * 2, jit_compile=True)(x) + 1}',
+    ),
+    "graph/grouped-convolution": _graph(
+        "a convolution in groups",
+        "Conv2D",
+        'return {"y": tf.nn.conv2d(x, np.arange(8, dtype=np.float32).reshape(1, 1, 2, 4), 1, "SAME")}',
+        inputs={"x": "np.arange(16, dtype=np.float32).reshape(1, 2, 2, 4)"},
+    ),
     "graph/branch": _graph("a branch", "StatelessIf", _BRANCH.format("x * 2")),
     "graph/stateful-branch": _graph(
         "a branch that reads a variable", "If", _BRANCH.format("x * module.v"), _VARIABLE

@@ -80,6 +80,10 @@ save("array-default", lambda x, w=np.float32([1, 2]): x * w)
 save("floor", lambda x: (x - 5) // 3, tf.TensorSpec([4], tf.int32, "x"))
 save("seeded", lambda x: {"noisy": x + tf.random.normal([2, 2], seed=1), "steady": x * 2})
 save("turned", lambda x: tf.image.rot90(x[..., None]))
+doubled = compiled(lambda x: x * 2)
+save("compiled-inside", lambda x: doubled(x) + 1)
+save("grouped", lambda x: tf.nn.conv2d(x, tf.ones([1, 1, 2, 4]), 1, "SAME"),
+     tf.TensorSpec([1, 2, 2, 4], name="x"))
 save("cholesky", lambda x: tf.linalg.cholesky(x @ tf.transpose(x) + tf.eye(2)))
 open("factor.txt", "w").write("3")
 save("asset", lambda x: x * tf.strings.to_number(tf.io.read_file(asset)) * v, v=(v := tf.Variable(2.0)),

@@ -143,3 +143,8 @@ def test_a_ported_model_runs_on_a_real_older_release(models, may_install, tmp_pa
 def test_a_ported_model_agrees_on_a_real_target(models, may_install, tmp_path, name, target):
     port = port_model(models / name, target, tmp_path / "out", run=True)
     assert (bool(port.rewrites), [run.outcome for run in port.runs], port.ok) == (True, ["ok"], True)
+
+
+def test_a_compiled_call_is_inlined_for_onnx(models, may_install, tmp_path):
+    port = port_model(models / "compiled-inside", "onnx", tmp_path / "out", run=True)
+    assert (rules(port), [run.outcome for run in port.runs]) == ({"uncompile-call"}, ["ok"])

@@ -1,5 +1,6 @@
 """`check` on whole models: by loader, on targets and lists, and proved by running."""
 
+import json
 import shutil
 from xml.etree import ElementTree
 
@@ -138,6 +139,24 @@ def test_a_pin_inside_a_function_really_is_soft(models):
 def test_run_exports_a_keras_file_and_places_a_graph(models):
     assert outcomes(check_model(models / "mlp.keras", "xla", run=True)) == [(None, "ok")]
     assert outcomes(check_model(models / "frozen.pb", run=True)) == [(None, "ok")]
+
+
+def test_what_a_run_shows_replaces_the_outlook(models, tmp_path):
+    results = opdoc_json("support", "Cholesky", "--on", "xla", "--json")
+    results["support"][0] |= {"state": "no", "dtypes": {}}
+    arguments = ("check", models / "cholesky", "--against", "xla", "--format", "json", "--results")
+    file = write(tmp_path / "results.json", json.dumps(results))
+    assert json.loads(opdoc(*arguments, file).stdout)["targets"]["xla"] == "no"
+    assert opdoc_json(*arguments, file, "--run")["targets"]["xla"] == "yes"
+
+
+@pytest.mark.parametrize(
+    ("model", "failing"),
+    [("compiled-inside", {"onnx", "tfjs"}), ("grouped", {"tfjs"}), ("mlp", {"onnx", "tfjs"})],
+)
+def test_the_targets_that_a_whole_model_fails_on(models, model, failing):
+    targets = check_model(models / model, "2.22").targets
+    assert {name for name, state in targets.items() if state != "yes"} == failing
 
 
 def test_a_failed_call_names_its_cause(models):

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from opdoc.models.flow import Body, Site, producer
+from opdoc.models.flow import Body, Site, attrs_of, producer
 from opdoc.models.habits import is_harmless
 from opdoc.models.rewrites.editing import drop_attr
 from opdoc.models.rewrites.rules import Rewrite, documented
@@ -62,6 +62,18 @@ def clear_device_pin(flaw: Flaw) -> bool:
     """A node is no longer pinned to a device that cannot run it."""
     if applies := flaw.problem.rule == "device-pin":
         flaw.site.node.device = ""
+    return applies
+
+
+@cleanup(EDITS, differs="XLA no longer compiles the function, so it may round otherwise")
+def uncompile_call(flaw: Flaw) -> bool:
+    """A call loses its `jit_compile=True`, which keeps a converter from inlining it."""
+    if applies := flaw.problem.how == "compiled" and flaw.problem.rule == "unsupported-op":
+        callee = flaw.usage.functions.get(attrs_of(flaw.site.node)["f"].func.name)
+        drop_attr(flaw.site.node, "_XlaMustCompile")
+        for name in ("_XlaMustCompile", "_noinline"):
+            if callee and callee.function and name in callee.function.attr:
+                del callee.function.attr[name]
     return applies
 
 

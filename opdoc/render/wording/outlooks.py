@@ -51,6 +51,16 @@ def foreseen(found: Occurrence, target: str) -> tuple[str, str]:
             )
         case _, "needs-fixed-shape":
             return f"{title} {fails}, since its elements have no fixed shape.", advice.FIXED_BATCH
+        case _, "compiled":
+            return (
+                f"{title} {fails}, since it does not inline a function with jit_compile=True.",
+                "Export it without jit_compile. Keras sets that itself on a convolution with groups.",
+            )
+        case _, "grouped":
+            return (
+                f"{title} {fails}, since it convolves in groups.",
+                "Use DepthwiseConv2D where a group is one channel, or else a Conv2D for each group.",
+            )
         case _, "undeclared":
             return f"{title} {fails}: it was not measured, and the converter's own list lacks it.", _instead(
                 found, row

@@ -7,6 +7,9 @@ from typing import Any
 
 from . import Model, Runner, UnsupportedError
 
+# As Keras 3 and Keras 2 write it.
+GELU = (("Erfc", "Mul", "Neg"), ("Erf", "RealDiv"), ("Erf", "Mul"))
+
 
 def flatbuffer(model: Model, *, flex: bool) -> bytes:
     import tensorflow as tf

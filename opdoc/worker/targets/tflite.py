@@ -8,7 +8,7 @@ TARGET = Target(
     requirements=("tensorflow==2.22.0", "ai-edge-litert==2.4.1"),
     versions=("tensorflow", "ai-edge-litert"),
     folds=True,
-    fuses=(("Erfc", "Mul", "Neg"), ("Erf", "RealDiv"), ("Erf", "Mul")),  # GELU, as Keras 3 and 2 write it.
+    fuses=_lite.GELU,
     script="""
 from ai_edge_litert.interpreter import Interpreter
 content = tf.lite.TFLiteConverter.from_saved_model("model").convert()

@@ -9,6 +9,7 @@ TARGET = Target(
     requirements=("tensorflow==2.19.1",),
     versions=("tensorflow",),
     folds=True,
+    fuses=_lite.GELU,
     script="""
 converter = tf.lite.TFLiteConverter.from_saved_model("model")
 converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS, tf.lite.OpsSet.SELECT_TF_OPS]
