@@ -1,8 +1,10 @@
+import contextlib
 import os
 import shutil
 
 import hypothesis
 import pytest
+from filelock import FileLock
 
 from opdoc import sources
 from opdoc.examples.cached import cached_examples
@@ -17,14 +19,23 @@ hypothesis.settings.register_profile(
 hypothesis.settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session")
+def run_folder(tmp_path_factory, worker_id):
+    """The same for all of pytest's processes, so that the site is built once."""
+    own = tmp_path_factory.getbasetemp()
+    return own if worker_id == "master" else own.parent
+
+
 @pytest.fixture(scope="session", autouse=True)
-def own_cache(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
-        folder = tmp_path_factory.mktemp("cache")
-        patch.setenv("OPDOC_CACHE_DIR", str(folder))
-        if kept := os.environ.get(ENVIRONMENTS):
-            os.makedirs(kept, exist_ok=True)
+def own_cache(run_folder):
+    folder = run_folder / "cache"
+    folder.mkdir(exist_ok=True)
+    if kept := os.environ.get(ENVIRONMENTS):
+        os.makedirs(kept, exist_ok=True)
+        with contextlib.suppress(FileExistsError):
             (folder / "environments").symlink_to(os.path.abspath(kept))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("OPDOC_CACHE_DIR", str(folder))
         yield
 
 
@@ -47,12 +58,13 @@ def catalog(installed):
 
 
 @pytest.fixture(scope="session")
-def site(tmp_path_factory, installed):
+def site(run_folder, installed):
     """The default build: every op, with every example."""
-    folder = tmp_path_factory.mktemp("build")
-    done = opdoc("build", cwd=folder)
-    assert done.returncode == 0, done.stderr
-    return folder / "site"
+    with FileLock(run_folder / "site.lock"):
+        if not (run_folder / "site" / "index.html").exists():
+            done = opdoc("build", cwd=run_folder)
+            assert done.returncode == 0, done.stderr
+    return run_folder / "site"
 
 
 @pytest.fixture(scope="session")

@@ -129,7 +129,7 @@ class Site(NamedTuple):
             attrs = dict(function.arg_attr[at].attr) if at is not None and at in function.arg_attr else {}
         else:
             return None
-        shapes = attrs["_output_shapes"].list.shape if "_output_shapes" in attrs else ()
+        shapes = attrs["_output_shapes"].list.shape if "_output_shapes" in attrs else []
         return [dim.size for dim in shapes[0].dim] if len(shapes) == 1 and shapes[0].dim else None
 
     def layer(self, depth: int = 0) -> str | None:

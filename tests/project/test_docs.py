@@ -47,7 +47,7 @@ def test_what_the_page_shows_runs(page, tmp_path, examples):
 def test_links_lead_somewhere(page):
     prose = re.sub(r"(?s)```.*?```|`[^`]*`", "", page.read_text("utf-8"))
     for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", prose):
-        target = page.parent / path
+        target = page.parent / path if path else page
         assert target.exists(), path
         assert not anchor or re.search(rf"(?im)^#+ {anchor.replace('-', ' ')}$", target.read_text("utf-8")), (
             anchor
