@@ -244,3 +244,9 @@ def test_what_is_free_is_allowed_for(free, agrees):
 def test_a_case_meets_onednn_where_plain_tensorflow_does(by_id):
     plain = "import tensorflow as tf; print(tf.raw_ops.Softmax(logits=[[float('inf'), 2, 3]]).numpy()[0, 1])"
     assert str(by_id["Softmax/edge/infinity"]["outputs"][0]["value"][0][1]) == in_tensorflow(plain).strip()
+
+
+@pytest.mark.parametrize("op", ["AvgPoolGrad", "AvgPool3DGrad"])
+def test_a_gradients_upstream_values_fit_its_strides(by_id, op):
+    """Its kernel does not check them, and oneDNN's then reads beyond their end."""
+    assert by_id[f"{op}/attr/padding=VALID"]["numpy"] == ["output"]

@@ -29,7 +29,7 @@ def backgrounds(draft: Draft) -> Iterator[Draft]:
     if draft.types.get("T") not in (None, "float32") and draft.op.category not in ("string", "image"):
         draft = next(draft.with_dtype("T", "float32"), draft)
     # A gradient's other inputs follow from its strides, so only a forward op can take others.
-    if "strides" in draft.attrs and len(draft.values) <= 2:
+    if "strides" in draft.attrs and len(draft.values) <= 2 and "grad" not in draft.values:
         yield draft.setting(strides=(1,) * len(draft.attrs["strides"]))  # type: ignore[arg-type]
     if "ksize" in draft.values:
         yield draft.given(strides=[1] * 4)
