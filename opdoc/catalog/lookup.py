@@ -35,7 +35,7 @@ def find_op(catalog: Catalog, text: str) -> Op:
     if len(found) == 1:
         return catalog.by_name[found[0]]
     if not found and (others := spellings(bare, list(releases.op_names()))):
-        last = next(reversed(releases.by_release(others[0])))
+        last = releases.last_release(others[0])
         raise OpdocError(f"{absence(others[0], catalog.source)}: try --source {last}.")
     names = [op.name for op in catalog.ops if op.visibility != "test"]
     raise OpdocError(f"{catalog.source.name} has no op {text[:80]!r}.{suggestion(bare, names, found)}")

@@ -73,6 +73,16 @@ def by_release(name: str) -> dict[str, Op]:
     return {release: found[release] for release in sources() if release in found}
 
 
+def last_release(name: str) -> str:
+    """The newest that has the op, as one must."""
+    return next(reversed(by_release(name)))
+
+
+def last_definition(name: str) -> Op | None:
+    """The op in the newest release that has it."""
+    return next(reversed(by_release(name).values()), None)
+
+
 def releases_where(name: str, holds: Callable[[Op], bool]) -> tuple[str, ...]:
     """The bundled releases that have the op in a form for which the condition holds."""
     chosen = {release for revision in revisions(name) if holds(revision.op) for release in revision.releases}

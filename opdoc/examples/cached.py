@@ -146,10 +146,8 @@ def known_record(op: Op, loaded: Loaded, recipes: tuple[Path, ...], progress: Pr
     """What was measured here, or else on the same release for the bundle. This runs nothing."""
     if here := _read("cases", loaded, Settings(recipes=recipes), Record, [op.name]).get(op.name):
         return here
-    bundled, version = (
-        measured.record(op, loaded.catalog.source),
-        releases.sources()[releases.newest()].version,
-    )
+    bundled = measured.record(op, loaded.catalog.source)
+    version = releases.sources()[releases.newest()].version
     if bundled and version != loaded.catalog.source.version:
         progress.note(
             f"Its cases and ranks are those measured on {version}, until you run: opdoc cases {op.name}"

@@ -53,7 +53,7 @@ class Question:
 
     @cached_property
     def op(self) -> Op | None:
-        return next(reversed(releases.by_release(self.use.op).values()), None)
+        return releases.last_definition(self.use.op)
 
     @cached_property
     def values(self) -> dict[str, Value]:

@@ -69,10 +69,8 @@ def build_index(
             for stem, weight in _weights(op, vocabulary).items():
                 weights[stem][position] = weight
     stems = {stem: position for position, stem in enumerate(sorted(weights))}
-    positions, filters = (
-        {op.name: at for at, op in enumerate(ops) if not op.library},
-        _filters(catalog, facets),
-    )
+    positions = {op.name: at for at, op in enumerate(ops) if not op.library}
+    filters = _filters(catalog, facets)
 
     def listed(names: Iterable[str]) -> list[int]:
         return [positions[name] for name in names if name in positions]
@@ -98,7 +96,7 @@ def build_index(
         variable_names=sorted({variable.name.lower() for op in ops for variable in op.type_variables}),
         stop_words=list(glossary.STOP_WORDS),
         elsewhere={
-            squash(name): (absence(name, catalog.source), next(reversed(releases.by_release(name))))
+            squash(name): (absence(name, catalog.source), releases.last_release(name))
             for name in releases.op_names()
             if catalog.source.version and name not in catalog.by_name
         },

@@ -55,9 +55,8 @@ def remove(item: Item) -> bool:
             continue
         try:
             with filelock.FileLock(folder.with_suffix(".lock"), timeout=0):
-                (folder / MARKER).unlink(
-                    missing_ok=True
-                )  # If this is stopped, the rest is not taken for whole.
+                # First, so that what a stopped removal leaves is not taken for whole.
+                (folder / MARKER).unlink(missing_ok=True)
                 shutil.rmtree(folder)
         except filelock.Timeout:
             return False

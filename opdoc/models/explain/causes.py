@@ -31,7 +31,7 @@ def explain(log: str, custom: Catalog | None = None, limit: int | None = None) -
     found: dict[Explanation, None] = {}
     for seen in symptoms.find(log):
         own = custom.by_name.get(seen.op or "") if custom else None
-        newest = next(reversed(releases.by_release(seen.op or "").values()), None)
+        newest = releases.last_definition(seen.op or "")
         found.update(
             dict.fromkeys(by_id[seen.cause].find(seen._replace(library=own.library if own else None), newest))
         )

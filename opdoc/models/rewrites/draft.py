@@ -9,7 +9,7 @@ from opdoc.schema.ops import Op, tensors_of
 
 
 def definition(name: str) -> Op:
-    return next(reversed(releases.by_release(name).values()))
+    return releases.by_release(name)[releases.last_release(name)]
 
 
 @dataclass(eq=False)

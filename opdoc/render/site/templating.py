@@ -9,7 +9,6 @@ import jinja2
 from markupsafe import Markup
 
 from opdoc.catalog import functions, plain_text, releases
-from opdoc.catalog.plain_text import plain
 from opdoc.render.site import highlight, urls
 from opdoc.render.site.prose import Prose
 from opdoc.render.wording import ops as wording
@@ -109,7 +108,7 @@ def environment(catalog: Catalog, links: Links, overrides: Path | None) -> jinja
     env.filters.update(
         one_line=one_line,
         spans=releases.spans,
-        plain=plain,
+        plain=plain_text.plain,
         tokens=tokens_html,
         prose=prose.blocks,
         summary=prose.line,

@@ -91,8 +91,8 @@ def _instead(found: Occurrence, row: Support | None) -> str:
     if not (row and found.problem.settings):
         return last or f"Export without it; `opdoc support {found.op}` shows the targets that take it."
     (attr, value), *_ = found.problem.settings
-    op = next(reversed(releases.by_release(found.op).values()))
+    op = releases.last_definition(found.op)
     working = [dtype for dtype, state in row.dtypes.items() if state in RUNS]
-    if value in dtypes.ALL and attr == kernels.main_attr(op) and working:
+    if op and value in dtypes.ALL and attr == kernels.main_attr(op) and working:
         return sentences(f"Use {series(working, 'or')}.", last)
     return sentences(advice.CHANNELS_LAST if attr == "data_format" else f"Use another {attr}.", last)

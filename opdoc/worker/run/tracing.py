@@ -58,11 +58,8 @@ def first_that_runs(
             results = tf.nest.flatten(call(**given), expand_composites=True)
             specs = {name: tf.TensorSpec([None] * x.shape.rank, x.dtype) for name, x in given.items()}
             ops = _ops(call, given)
-            if set(ops) <= {
-                "Placeholder",
-                "Const",
-                "Identity",
-            }:  # With known sizes, `tf.shape` makes only a constant.
+            # With known sizes, `tf.shape` makes only a constant.
+            if set(ops) <= {"Placeholder", "Const", "Identity"}:
                 ops = _ops(call, specs)
         except Exception:
             continue

@@ -28,7 +28,7 @@ _ABOUT_THE_OP = (
 
 
 def message(found: Explanation) -> str:
-    op = next(reversed(releases.by_release(found.op or "").values()), None)
+    op = releases.last_definition(found.op or "")
     origin = functions.made_by(op.name) if op and found.cause in _ABOUT_THE_OP else ""
     return sentences(_BY_CAUSE[found.cause](found, op), origin)
 
